@@ -1,0 +1,1 @@
+"""A toolkit for ground-penetrating radar."""

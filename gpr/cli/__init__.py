@@ -1,0 +1,21 @@
+"""The `gpr` command. Each subcommand is a module here that imports its heavy libraries when it runs."""
+
+from importlib import import_module
+
+import click
+
+COMMANDS = ("demo", "info", "convert", "detect", "simulate")
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"gpr.cli.{name}"), name) if name in COMMANDS else None
+
+
+@click.group(cls=_LazyGroup)
+@click.version_option(package_name="gpr-toolkit")
+def main() -> None:
+    """Ground-penetrating radar: read, process, find tunnel lining defects, report."""
