@@ -29,6 +29,12 @@ class Header:
     antenna_offset_m: float | None = None
     #: As the file states it, which is often an untouched dial.
     permittivity: float | None = None
+    #: Distance between marks as the file states it. Also a dial, so it never sets `dx_m` by itself.
+    mark_spacing_m: float | None = None
+    #: A key of `gpr.instruments.INSTRUMENTS`, where the user named one.
+    instrument: str | None = None
+    #: The samples are the grey levels of a picture, which someone has already processed and gained.
+    is_image: bool = False
     history: tuple[Applied, ...] = ()
 
 

@@ -1,0 +1,67 @@
+"""Which format a file is in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from gpr.errors import InputError
+from gpr.io.formats import dt1, dzt, mala, npy
+from gpr.io.records import read_at
+from gpr.io.sidecars import find_sidecar
+
+HEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    module: ModuleType
+    #: A file with one of these is meant to be radar data, so failing to read it is a failure.
+    suffixes: tuple[str, ...] = ()
+    #: The keyword arguments that its `read` takes.
+    options: tuple[str, ...] = ()
+
+    def channels(self, path: Path) -> int:
+        return self.module.channels(path) if hasattr(self.module, "channels") else 1
+
+
+#: Those with a signature come first, and those known only by plausible values last.
+FORMATS = (
+    Format("NumPy array", npy, (".npy",), ("transpose",)),
+    Format("MALA", mala, (".rd3", ".rd7")),
+    Format("Sensors & Software DT1", dt1, (".dt1",)),
+    Format("GSSI DZT", dzt, (".dzt",)),
+)
+#: Each sidecar's suffix, and those of the data files that it can describe.
+SIDECARS = {
+    ".rad": (".rd7", ".rd3"),
+    ".hd": (".dt1",),
+    ".iprh": (".iprb",),
+    ".dzx": (".dzt",),
+    ".dzg": (".dzt",),
+    **dict.fromkeys((".cor", ".mrk", ".gps", ".gp2", ".gec", ".time", ".dza", ".ini", ".toml"), ()),
+}
+
+
+def find_format(path: Path) -> Format | None:
+    """The content decides. The suffix says what to try first, and whose error to give if nothing fits."""
+    head = read_at(path, 0, HEAD_BYTES)
+    named = [f for f in FORMATS if path.suffix.lower() in f.suffixes]
+    return next((f for f in (*named, *FORMATS) if f.module.sniff(path, head)), named[0] if named else None)
+
+
+def data_file(path: Path) -> Path:
+    """The file that holds the samples, where the user named its header instead."""
+    if path.suffix.lower() not in SIDECARS or find_format(path):
+        return path
+    found = (find_sidecar(path, suffix) for suffix in SIDECARS[path.suffix.lower()])
+    return next(filter(None, found), path)
+
+
+def identify(path: Path) -> Format:
+    found = find_format(path)
+    if found:
+        return found
+    if wanted := SIDECARS.get(path.suffix.lower()):
+        raise InputError(f"it holds no samples, and its {' or '.join(wanted)} file is not beside it")
+    raise InputError("not a radar file, matrix or image in a known format; for raw traces, give --layout")

@@ -1,0 +1,58 @@
+"""What every reader returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from gpr.io.limits import check_shape
+from gpr.io.notices import naming
+from gpr.radargram import Header
+
+
+class Fix(NamedTuple):
+    """A satellite position, and the trace at which it was taken."""
+
+    trace: int
+    latitude_deg: float
+    longitude_deg: float
+
+
+@dataclass(frozen=True, eq=False)
+class FileLine:
+    """A `Line` whose samples stay in their file. It holds no handle, so threads may share it."""
+
+    path: Path
+    header: Header
+    shape: tuple[int, int]
+    #: Takes a range that lies within the line, and gives samples x traces as they are stored.
+    fetch: Callable[[int, int], np.ndarray] = field(repr=False)
+    #: What else the file says, and what had to be assumed, in words for the user.
+    details: dict[str, str] = field(default_factory=dict)
+    fixes: tuple[Fix, ...] = field(default=(), repr=False)
+    format: str = ""
+    channels: int = 1
+
+    def __post_init__(self) -> None:
+        check_shape(*self.shape)
+
+    @classmethod
+    def in_memory(cls, path: Path, header: Header, data: np.ndarray, details: dict[str, str]) -> "FileLine":
+        data.flags.writeable = False
+        return cls(path, header, (data.shape[0], data.shape[1]), lambda a, b: data[:, a:b], details)
+
+    def traces(self, start: int, stop: int) -> np.ndarray:
+        start, stop, _ = slice(start, stop).indices(self.shape[1])
+        with naming(self.path):
+            return centred(self.fetch(start, max(start, stop)))
+
+
+def centred(stored: np.ndarray) -> np.ndarray:
+    """Samples in native byte order. Unsigned ones lie around the middle of their range, which becomes 0."""
+    stored = stored.astype(stored.dtype.newbyteorder("="), copy=False)
+    if stored.dtype.kind != "u":
+        return stored
+    middle = stored.dtype.type(1 << (8 * stored.itemsize - 1))
+    return (stored ^ middle).view(f"i{stored.itemsize}")

@@ -1,0 +1,1 @@
+"""One module to a format, each with `sniff` and `read`, and some with `channels` and `write`."""

@@ -1,0 +1,142 @@
+"""One way in for every format."""
+
+import math
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpr.errors import InputError
+from gpr.instruments import find_instrument
+from gpr.io.blocks import BLOCK_VALUES, exact_float
+from gpr.io.catalogue import data_file, identify
+from gpr.io.file_line import FileLine
+from gpr.io.notices import naming, warn
+from gpr.radargram import Header, Radargram
+
+#: What each header value can be. The interval's range takes in seismic files, which share two formats.
+POSSIBLE = {
+    "dt_ns": (1e-5, 1e9),
+    "dz_m": (1e-7, 1e3),
+    "dx_m": (1e-5, 1e3),
+    "antenna_mhz": (0.1, 1e5),
+    "antenna_offset_m": (0.0, 1e3),
+    "permittivity": (1.0, 100.0),
+    "mark_spacing_m": (1e-3, 1e4),
+}
+
+
+def open_line(
+    path: str | os.PathLike[str],
+    channel: int = 0,
+    *,
+    instrument: str | None = None,
+    layout: str | os.PathLike[str] | None = None,
+    dt_ns: float | None = None,
+    window_ns: float | None = None,
+    dx_m: float | None = None,
+    antenna_mhz: float | None = None,
+    antenna_offset_m: float | None = None,
+    permittivity: float | None = None,
+    transpose: bool = False,
+    component: str | None = None,
+) -> FileLine:
+    """Read a file's header, and leave its samples to be asked for a range of traces at a time.
+
+    The content decides the format. Values given here replace the instrument profile's, which replace the
+    file's. Raises `InputError` for a file that cannot be used, and warns with `InputWarning`.
+
+    channel: from 0; also picks a line of a GPZ project or a gprMax receiver.
+    layout: a file that describes raw fixed-size records.
+    window_ns: the length of a trace, as another way to give `dt_ns`.
+    transpose: a text or npy matrix has one trace to a row.
+    component: the field to take from gprMax output, `Ez` unless that is empty.
+    """
+    path = Path(path)
+    with naming(path):
+        if path.is_dir():
+            raise InputError("it is a folder, not a file")
+        if not path.is_file():
+            raise InputError("there is no such file")
+        if not path.stat().st_size:
+            raise InputError("the file is empty")
+        line = _open(path, channel, layout, {"transpose": transpose, "component": component})
+        if window_ns is not None and dt_ns is not None:
+            raise InputError("give the sample interval or the time window, not both")
+        given = {
+            "dt_ns": dt_ns if window_ns is None else window_ns / line.shape[0],
+            "dx_m": dx_m,
+            "antenna_mhz": antenna_mhz,
+            "antenna_offset_m": antenna_offset_m,
+            "permittivity": permittivity,
+        }
+        header = _with_given(path, _possible(path, line), instrument, given)
+    if header.antenna_mhz and header.dt_ns and header.antenna_mhz * header.dt_ns > 500:
+        warn(
+            path,
+            f"a sample every {header.dt_ns:g} ns cannot record a {header.antenna_mhz:g} MHz antenna, so one "
+            "of the two is wrong; give --dt-ns or --antenna-mhz",
+        )
+    return replace(line, header=header)
+
+
+def read(path: str | os.PathLike[str], channel: int = 0, **options: Any) -> Radargram:
+    """Load a whole line. Takes the options of `open_line`.
+
+    Samples are zero-centred and not scaled: float32, or float64 where float32 would round them.
+    """
+    line = open_line(path, channel, **options)
+    samples, traces = line.shape
+    data = np.empty(line.shape, exact_float(line.traces(0, 1).dtype), order="F")
+    width = max(BLOCK_VALUES // 4 // samples, 1)
+    for start in range(0, traces, width):
+        data[:, start : start + width] = line.traces(start, start + width)
+    return Radargram.of(data, line.header)
+
+
+def _open(
+    path: Path, channel: int, layout: str | os.PathLike[str] | None, options: dict[str, Any]
+) -> FileLine:
+    path = data_file(path)
+    found = identify(path)
+    channels = found.channels(path)
+    if not 0 <= channel < channels:
+        raise InputError(f"there is no channel {channel}: the file has {channels}, counted from 0")
+    line = found.module.read(path, channel, **{name: options[name] for name in found.options})
+    return replace(line, format=found.name, channels=channels)
+
+
+def _possible(path: Path, line: FileLine) -> Header:
+    """The header, with zero (how files say "not set") and impossible values made unknown."""
+    header, changes = line.header, dict[str, Any]()
+    for name, (low, high) in POSSIBLE.items():
+        value = getattr(header, name)
+        if value and not low <= value <= high:
+            warn(path, f"its header gives {name} = {value:g}, which is impossible and is taken as unknown")
+        changes[name] = float(value) if value and low <= value <= high else None
+    if header.start_ns is not None and not math.isfinite(header.start_ns):
+        changes["start_ns"] = None
+    return replace(
+        header, marks=tuple(sorted({m for m in header.marks if 0 <= m < line.shape[1]})), **changes
+    )
+
+
+def _with_given(path: Path, header: Header, instrument: str | None, given: dict[str, Any]) -> Header:
+    if instrument:
+        profile = find_instrument(instrument)
+        if header.antenna_mhz not in (None, profile.antenna_mhz) and given["antenna_mhz"] is None:
+            warn(
+                path,
+                f"it says {header.antenna_mhz:g} MHz; {profile.title}'s {profile.antenna_mhz:g} was used",
+            )
+        header = replace(header, instrument=instrument.lower(), antenna_mhz=profile.antenna_mhz)
+    given = {name: float(value) for name, value in given.items() if value is not None}
+    for name, value in given.items():
+        low, high = POSSIBLE[name]
+        if not low <= value <= high:
+            raise InputError(f"{name} = {value:g} is impossible; it must be from {low:g} to {high:g}")
+    if "dt_ns" in given and header.dz_m:
+        raise InputError("its rows are depths, so a sample interval in time does not apply")
+    return replace(header, **given)
