@@ -1,0 +1,1 @@
+"""Simulated tunnel linings: random scenes, a 2-D FDTD solver and instrument effects."""

@@ -1,0 +1,117 @@
+"""Random defects of the five classes, painted into a sound tunnel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from gpr.simulate.canvas import AIR, Canvas, Material, log_uniform, smooth_noise
+from gpr.simulate.truth import CLASSES
+
+_HEIGHT_M = {"BM": (0.12, 0.5), "TK": (0.015, 0.11), "KD": (0.13, 0.6), "CS": (0.02, 0.4), "YBM": (0.12, 0.5)}
+_LENGTH_M = {"BM": (0.5, 4.0), "TK": (0.5, 5.0), "KD": (0.3, 3.0), "CS": (0.35, 3.5), "YBM": (0.5, 4.0)}
+_AIR_SHARE = {"BM": (0.05, 0.15), "YBM": (0.2, 0.4)}
+_LONGEST_M = 20.0
+_SUBCELLS = 3
+
+
+@dataclass(frozen=True)
+class Body:
+    """A defect's outline: its top and bottom at each of its columns."""
+
+    label: str
+    columns: slice
+    top_m: np.ndarray
+    bottom_m: np.ndarray
+
+
+def paint_defects(
+    canvas: Canvas,
+    rng: np.random.Generator,
+    back_m: np.ndarray,
+    length_m: float,
+    deepest_m: float,
+    sound_run_m: float,
+) -> list[Body]:
+    """Walk along the line, leaving `sound_run_m` between defects on average. No top is below `deepest_m`."""
+    bodies: list[Body] = []
+    x_m = rng.exponential(sound_run_m) - 0.5
+    while x_m < length_m - 0.3:
+        label = str(rng.choice(CLASSES))
+        shortest_m, usual_m = _LENGTH_M[label]
+        is_long = rng.random() < 0.1
+        extent_m = log_uniform(rng, usual_m, _LONGEST_M) if is_long else log_uniform(rng, shortest_m, usual_m)
+        columns = canvas.columns(x_m, x_m + min(extent_m, 0.7 * length_m))
+        if canvas.x_m[columns.stop - 1] > 0.25:
+            bodies.append(_outline(canvas, rng, label, columns, back_m[columns], deepest_m))
+            _fill(canvas, rng, bodies[-1])
+        x_m = canvas.x_m[columns.stop - 1]
+        if rng.random() < 0.1:  # the next one touches or overlaps it
+            x_m -= rng.choice((0, rng.uniform(0, 0.5))) * np.ptp(canvas.x_m[columns])
+        else:
+            x_m += 0.4 + rng.exponential(sound_run_m)
+    return bodies
+
+
+def _outline(
+    canvas: Canvas, rng: np.random.Generator, label: str, columns: slice, back_m: np.ndarray, deepest_m: float
+) -> Body:
+    height_m = log_uniform(rng, *_HEIGHT_M[label]) if label != "TK" else rng.uniform(*_HEIGHT_M[label])
+    thickness_m = height_m * _profile(rng, len(back_m), canvas.cell_m)
+    is_thin = height_m < 0.12
+    # Where its thickest part starts, and how much of the thinning is taken from the top.
+    place = rng.random()
+    if place < (0.7 if is_thin else 0.5):  # at the lining's back
+        top_m = back_m - rng.choice((0, 1, rng.random())) * min(height_m, 0.6 * back_m.min())
+    elif place < 0.85:  # inside the lining
+        top_m = back_m - rng.uniform(0.05, max(back_m.min() - 0.06, 0.06))
+    else:
+        top_m = back_m + rng.uniform(0.03, 0.5)
+    if rng.random() < 0.4:  # level or dipping, whatever the back does
+        top_m = top_m.mean() + rng.choice((0, rng.normal(0, 0.03))) * np.linspace(-1, 1, len(top_m))
+    top_m = np.maximum(top_m - max(top_m.max() - deepest_m, 0), 0.04)
+    top_m = top_m + rng.choice((0, 0.5, 0.5, 1)) * (height_m - thickness_m)
+    return Body(label, columns, top_m, top_m + thickness_m)
+
+
+def _profile(rng: np.random.Generator, n_columns: int, cell_m: float) -> np.ndarray:
+    """Thickness along a defect, at most 1: a box, a lens, a lens with long flat middle, or a wedge."""
+    along = (np.arange(n_columns) + 0.5) / n_columns
+    kind = rng.random()
+    if kind < 0.25:
+        profile = np.ones(n_columns)
+    elif kind < 0.88:
+        rounded = 0.5 if kind < 0.6 else rng.uniform(0.05, 0.4)
+        inward = np.minimum(np.minimum(along, 1 - along) / rounded, 1)
+        profile = np.sqrt(1 - (1 - inward) ** 2)
+    else:
+        profile = np.interp(along, (0, rng.uniform(0.05, 0.95), 1), (0.2, 1, 0.2))
+    roughness = rng.choice((0, rng.uniform(0, 0.2)), p=(0.35, 0.65))
+    profile *= np.exp(roughness * smooth_noise(rng, (n_columns,), (log_uniform(rng, 0.04, 0.3) / cell_m,)))
+    return profile / profile.max()
+
+
+def _fill(canvas: Canvas, rng: np.random.Generator, body: Body) -> None:
+    cover = canvas.cover(body.top_m, body.bottom_m)
+    if body.label in _AIR_SHARE:
+        cover = cover * _pockets(rng, cover.shape, canvas.cell_m, rng.uniform(*_AIR_SHARE[body.label]))
+    water = Material(rng.choice((81, rng.uniform(45, 81))), log_uniform(rng, 0.01, 0.2))
+    canvas.paint(cover, water if body.label == "CS" else AIR, body.columns)
+
+
+def _pockets(rng: np.random.Generator, shape: tuple[int, ...], cell_m: float, share: float) -> np.ndarray:
+    """The share of each cell that air pockets take: round bubbles, or a ragged honeycomb."""
+    rows, columns = shape[0] * _SUBCELLS, shape[1] * _SUBCELLS
+    radius = log_uniform(rng, 0.008, 0.035) / cell_m * _SUBCELLS
+    if rng.random() < 0.4:
+        air = smooth_noise(rng, (rows, columns), (0.6 * radius, 0.6 * radius * rng.uniform(1, 2))) < ndtri(share)
+    else:
+        air = np.zeros((rows, columns), bool)
+        for size in radius * np.array((0.65, 1.0, 1.35)):
+            reach = int(size) + 1
+            down, right = np.nonzero(np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= size)
+            # Bubbles that overlap cover less than their sum.
+            count = rng.poisson(-np.log1p(-share) / 3 * air.size / len(down))
+            at_row, at_column = rng.integers((rows, columns), size=(count, 2)).T[..., None]
+            air[(at_row + down) % rows, (at_column + right) % columns] = True
+    return air.reshape(shape[0], _SUBCELLS, shape[1], _SUBCELLS).mean(axis=(1, 3))

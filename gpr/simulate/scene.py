@@ -1,0 +1,94 @@
+"""One random line: the grid, the antenna's path over it, and its truth."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from gpr.physics import LIGHT_M_PER_NS, echo_depth_m, period_ns, usual_offset_m, wavelength_m
+from gpr.simulate.antennas import Antenna
+from gpr.simulate.canvas import AIR_ROWS, Canvas
+from gpr.simulate.defects import Body, paint_defects
+from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep
+from gpr.simulate.structure import paint_face, paint_fittings, paint_layers
+from gpr.simulate.truth import Defect, Truth
+
+STEP_CELLS = 3
+_REACH_WAVELENGTHS = 3.6
+_MIN_REACH_M = 0.6
+_MAX_DEPTH_WAVELENGTHS, _MAX_DEPTH_M = 4.0, 1.6
+
+
+@dataclass(frozen=True)
+class Scene:
+    grid: Grid
+    sweep: Sweep
+    truth: Truth
+
+
+def random_scene(rng: np.random.Generator, antenna: Antenna, length_m: float, *, sound: bool = False) -> Scene:
+    cell_m, dx_m = antenna.cell_m, antenna.cell_m * STEP_CELLS
+    n_traces = round(length_m / dx_m) + 1
+    length_m = (n_traces - 1) * dx_m
+    # A whole number of steps, so that each shot gives two traces.
+    offset_cells = STEP_CELLS * round(usual_offset_m(antenna.mhz) * rng.uniform(0.75, 1.25) / dx_m)
+    offset_m = offset_cells * cell_m
+    reach_m = max(_REACH_WAVELENGTHS * wavelength_m(antenna.mhz), _MIN_REACH_M)
+    permittivity = rng.uniform(5.5, 9.5) if rng.random() < 0.88 else rng.uniform(9.5, 13)
+    heard_ns = antenna.window_ns - DELAY_PERIODS * period_ns(antenna.mhz)
+    heard_m = float(echo_depth_m(heard_ns, permittivity, offset_m))
+    deepest_m = float(echo_depth_m(0.8 * heard_ns, permittivity, offset_m))
+    design_m = rng.uniform(0.22, min(antenna.max_lining_m, deepest_m - 0.05))
+
+    max_depth_m = max(_MAX_DEPTH_WAVELENGTHS * wavelength_m(antenna.mhz), _MAX_DEPTH_M)
+    canvas = Canvas(cell_m, -reach_m, length_m + reach_m, min(heard_m, max_depth_m))
+    back_m = paint_layers(canvas, rng, permittivity, design_m)
+    steel = paint_fittings(canvas, rng, back_m)
+    sound_run_m = rng.uniform(0.4, 1.5) * (1.0 + 5 * wavelength_m(antenna.mhz))
+    bodies = [] if sound else paint_defects(canvas, rng, back_m, length_m, deepest_m, sound_run_m)
+    paint_face(canvas, rng)
+
+    # The face is half a cell above the first row of concrete, and depths count from there.
+    face_m = -cell_m / 2
+    lift_rows = int(rng.choice((0, 1, 2), p=(0.35, 0.5, 0.15)))
+    first_column = round(-canvas.x_m[0] / cell_m) - offset_cells // 2
+    row = AIR_ROWS - lift_rows
+    sweep = Sweep(
+        antenna.mhz, antenna.window_ns, row, first_column, n_traces, STEP_CELLS, offset_cells, round(reach_m / cell_m)
+    )
+    at_traces_m = np.interp(np.arange(n_traces) * dx_m, canvas.x_m, back_m) - face_m
+    truth = Truth(
+        antenna_mhz=antenna.mhz,
+        antenna_offset_m=offset_m,
+        dx_m=dx_m,
+        length_m=length_m,
+        permittivity=permittivity,
+        design_thickness_m=design_m,
+        lining_depth_m=at_traces_m.round(4).tolist(),
+        steel=[replace(piece, depth_m=piece.depth_m - face_m) for piece in steel if 0 <= piece.at_m <= length_m],
+        defects=[_label(canvas, body, row, offset_m, length_m, face_m) for body in bodies],
+    )
+    return Scene(canvas.grid, sweep, truth)
+
+
+def _label(canvas: Canvas, body: Body, antenna_row: int, offset_m: float, length_m: float, face_m: float) -> Defect:
+    """The part of a body that lies under the line, with the travel times of rays straight down to it."""
+    x_m = canvas.x_m[body.columns]
+    under = (x_m >= 0) & (x_m <= length_m)
+    index = np.sqrt(canvas.grid.permittivity[:, body.columns])
+
+    def times_ns(depth_m: np.ndarray) -> list[float]:
+        path = canvas.cover(canvas.z_m[antenna_row], depth_m)
+        mean_index = median_filter((path * index).sum(axis=0) / path.sum(axis=0), 9)  # rays pass a joint by
+        slant_m = np.hypot(path.sum(axis=0) * canvas.cell_m, offset_m / 2)
+        return (2 * slant_m * mean_index / LIGHT_M_PER_NS)[under].round(3).tolist()
+
+    return Defect(
+        body.label,
+        start_m=float(x_m[under][0]),
+        end_m=float(x_m[under][-1]),
+        top_m=float(body.top_m[under].min() - face_m),
+        bottom_m=float(body.bottom_m[under].max() - face_m),
+        top_ns=times_ns(body.top_m),
+        bottom_ns=times_ns(body.bottom_m),
+    )
