@@ -1,0 +1,36 @@
+"""What the scripts in tools/ share."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from mmengine.config import Config, DictAction
+
+from detection.errors import DetectionError
+from detection.training.loading import load_config
+
+
+def config_parser(description: str | None) -> argparse.ArgumentParser:
+    """A parser for CONFIG and --cfg-options, to which a script adds its own arguments."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("config", type=Path)
+    parser.add_argument(
+        "--cfg-options", nargs="+", action=DictAction, metavar="KEY=VALUE", help="override config entries"
+    )
+    return parser
+
+
+@contextmanager
+def configured(args: argparse.Namespace) -> Iterator[Config]:
+    """The config that the arguments describe. A user's mistake ends the script with one line."""
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU many times over
+    try:
+        config = load_config(args.config, args.cfg_options)
+        if getattr(args, "work_dir", None):
+            config.work_dir = args.work_dir
+        yield config
+    except (DetectionError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,74 @@
+"""YOLOv5's building blocks."""
+
+import torch
+from mmdet.registry import MODELS
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+class Conv(nn.Module):
+    """Convolution, batch norm and SiLU. The output's size is the input's over the stride."""
+
+    def __init__(self, in_channels: int, out_channels: int, kernel: int = 1, stride: int = 1) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(in_channels, out_channels, kernel, stride, (kernel - 1) // 2, bias=False)
+        self.bn: nn.Module = nn.BatchNorm2d(out_channels, eps=1e-3, momentum=0.03)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.silu(self.bn(self.conv(x)))
+
+    def fold_batch_norm(self) -> None:
+        """Move the batch norm into the convolution, for inference only."""
+        if isinstance(self.bn, nn.BatchNorm2d):
+            self.conv, self.bn = nn.utils.fuse_conv_bn_eval(self.conv, self.bn), nn.Identity()
+
+
+class Bottleneck(nn.Module):
+    """A 1 x 1 and a 3 x 3 convolution, with or without a shortcut round them."""
+
+    def __init__(self, channels: int, shortcut: bool) -> None:
+        super().__init__()
+        self.first = Conv(channels, channels)
+        self.second = Conv(channels, channels, 3)
+        self.shortcut = shortcut
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = self.second(self.first(x))
+        return x + y if self.shortcut else y
+
+
+@MODELS.register_module()
+class C3(nn.Module):
+    """A cross-stage partial block: half the channels pass through bottlenecks and half go round."""
+
+    def __init__(self, in_channels: int, out_channels: int, repeats: int = 1, shortcut: bool = True) -> None:
+        super().__init__()
+        half = out_channels // 2
+        self.entry = Conv(in_channels, half)
+        self.bottlenecks = nn.Sequential(*(Bottleneck(half, shortcut) for _ in range(repeats)))
+        self.bypass = Conv(in_channels, half)
+        self.merge = Conv(2 * half, out_channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.merge(torch.cat([self.bottlenecks(self.entry(x)), self.bypass(x)], 1))
+
+
+@MODELS.register_module()
+class SPPF(nn.Module):
+    """Context at three ranges, from one 5 x 5 max pool applied three times."""
+
+    def __init__(self, in_channels: int, out_channels: int) -> None:
+        super().__init__()
+        self.entry = Conv(in_channels, in_channels // 2)
+        self.merge = Conv(in_channels // 2 * 4, out_channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        maps = [self.entry(x)]
+        for _ in range(3):
+            maps.append(F.max_pool2d(maps[-1], 5, stride=1, padding=2))
+        return self.merge(torch.cat(maps, 1))
+
+
+def build_block(kind: str, in_channels: int, out_channels: int, **options: object) -> nn.Module:
+    """The registered block that a config names."""
+    return MODELS.build(dict(type=kind, in_channels=in_channels, out_channels=out_channels, **options))

@@ -1,0 +1,46 @@
+"""YOLOv5's neck: a path-aggregation pyramid."""
+
+from collections.abc import Sequence
+
+import torch
+from mmdet.registry import MODELS
+from mmengine.model import BaseModule
+from torch import Tensor
+from torch.nn import functional as F
+
+from detection.models.blocks import Conv, build_block
+
+
+@MODELS.register_module()
+class YOLOv5Neck(BaseModule):
+    """Passes context from stride 32 to stride 8, then detail back. Level n has stride 2^n."""
+
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        out_channels: Sequence[int] | None = None,
+        repeats: int = 1,
+        block: str = "C3",
+        init_cfg: dict | None = None,
+    ) -> None:
+        super().__init__(init_cfg)
+        in3, in4, in5 = in_channels
+        out3, out4, out5 = self.out_channels = tuple(out_channels or in_channels)
+        options = {"repeats": repeats, "shortcut": False}
+        self.reduce5 = Conv(in5, out4)
+        self.top_down4 = build_block(block, out4 + in4, out4, **options)
+        self.reduce4 = Conv(out4, out3)
+        self.out3 = build_block(block, out3 + in3, out3, **options)
+        self.down3 = Conv(out3, out3, 3, 2)
+        self.out4 = build_block(block, 2 * out3, out4, **options)
+        self.down4 = Conv(out4, out4, 3, 2)
+        self.out5 = build_block(block, 2 * out4, out5, **options)
+
+    def forward(self, maps: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        c3, c4, c5 = maps
+        m5 = self.reduce5(c5)
+        m4 = self.reduce4(self.top_down4(torch.cat([F.interpolate(m5, scale_factor=2.0), c4], 1)))
+        p3 = self.out3(torch.cat([F.interpolate(m4, scale_factor=2.0), c3], 1))
+        p4 = self.out4(torch.cat([self.down3(p3), m4], 1))
+        p5 = self.out5(torch.cat([self.down4(p4), m5], 1))
+        return p3, p4, p5

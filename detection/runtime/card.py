@@ -1,0 +1,50 @@
+"""The model card: all that the use of a model needs, stored as JSON inside its ONNX file."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from detection.errors import DetectionError
+from detection.runtime.suppression import Suppression
+
+FORMAT_VERSION = 1
+METADATA_KEY = "model_card"
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """`tile_size` is the (height, width) trained on, and a picture's sides are multiples of `stride`.
+
+    `preprocessing` belongs to the application: it says how that makes pictures for this model.
+    """
+
+    classes: tuple[str, ...]
+    tile_size: tuple[int, int]
+    score_threshold: float
+    trained_on: str
+    preprocessing: dict[str, Any] = field(default_factory=dict)
+    suppression: Suppression = field(default_factory=Suppression)
+    stride: int = 32
+
+    def __post_init__(self) -> None:
+        if len(self.tile_size) != 2 or any(side <= 0 or side % self.stride for side in self.tile_size):
+            raise DetectionError(
+                f"tile_size is {self.tile_size}, but must be (height, width) in multiples of {self.stride}."
+            )
+        if not 0 <= self.score_threshold <= 1:
+            raise DetectionError(f"score_threshold is {self.score_threshold}, but must lie from 0 to 1.")
+
+    def to_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str) -> "ModelCard":
+        fields = json.loads(text)
+        if (version := fields["format_version"]) > FORMAT_VERSION:
+            raise DetectionError(
+                f"It has model format {version} and this program reads {FORMAT_VERSION}: upgrade the program."
+            )
+        del fields["format_version"]
+        fields["classes"], fields["tile_size"] = tuple(fields["classes"]), tuple(fields["tile_size"])
+        fields["suppression"] = Suppression(**fields["suppression"])
+        return cls(**fields)

@@ -1,0 +1,50 @@
+"""An exported detector, ready to run."""
+
+from pathlib import Path
+
+import numpy as np
+
+from detection.errors import DetectionError, ModelFileError
+from detection.runtime.card import METADATA_KEY, ModelCard
+from detection.runtime.suppression import Detections
+
+
+class Predictor:
+    """Runs a model file on batches of uint8 pictures, N x H x W x 3, on `threads` cores (default: all)."""
+
+    def __init__(self, path: str | Path, threads: int | None = None) -> None:
+        import onnxruntime  # late: training needs this package's suppression, but not this
+
+        if not Path(path).is_file():
+            raise ModelFileError(f"{path}: no such model file.")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0
+        options.log_severity_level = 4  # errors arrive as exceptions
+        # Threads that spin between batches would take the cores from whatever prepares the next one.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise ModelFileError(
+                f"{path} is not an ONNX model that ONNX Runtime {onnxruntime.__version__} can load."
+            ) from error
+        try:
+            self.card = ModelCard.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+        except DetectionError as error:
+            raise ModelFileError(f"{path} cannot be used. {error}") from error
+        except (KeyError, TypeError, ValueError) as error:
+            raise ModelFileError(f"{path} has no valid model card: make it with tools/export.py.") from error
+
+    def candidates(self, batch: np.ndarray) -> np.ndarray:
+        """N x candidates x (x0, y0, x1, y1, objectness, class probabilities), before any threshold."""
+        stride = self.card.stride
+        if batch.dtype != np.uint8 or batch.ndim != 4 or batch.shape[3] != 3 or not batch.size:
+            raise ValueError(f"A batch is uint8, N x H x W x 3, not {batch.dtype} of shape {batch.shape}.")
+        if batch.shape[1] % stride or batch.shape[2] % stride:
+            raise ValueError(f"Pictures are {batch.shape[1:3]}: pad both sides to multiples of {stride}.")
+        return self._session.run(None, {"pictures": np.ascontiguousarray(batch)})[0]
+
+    def predict(self, batch: np.ndarray, score_threshold: float | None = None) -> list[Detections]:
+        """Each picture's detections, at the model card's threshold unless another is given."""
+        threshold = self.card.score_threshold if score_threshold is None else score_threshold
+        return [self.card.suppression.select(c, batch.shape[1:3], threshold) for c in self.candidates(batch)]

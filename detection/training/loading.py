@@ -1,0 +1,56 @@
+"""From the files that a user names to a config and a trained detector."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mmdet.registry import MODELS
+from mmengine.config import Config
+from mmengine.registry import init_default_scope
+from torch import nn
+
+from detection.compat import read_checkpoint
+from detection.errors import DetectionError
+from detection.models.yolov5_import import from_yolov5, is_yolov5
+
+
+def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> Config:
+    """Read a config and apply `options` (dotted keys). `work_dir` defaults to work_dirs/FOLDER/NAME."""
+    path = Path(path)
+    if not path.is_file():
+        raise DetectionError(f"{path}: no such config file.")
+    try:
+        config = Config.fromfile(path)
+        config.merge_from_dict(dict(options or {}))
+    except Exception as error:  # a config is a program, and can raise anything
+        cause = " ".join(str(error.__context__ or error).split())
+        raise DetectionError(f"{path} cannot be read as a config: {cause}") from error
+    config.setdefault("work_dir", str(Path("work_dirs", path.resolve().parent.name, path.stem)))
+    return config
+
+
+def load_weights(model: nn.Module, path: str | Path) -> tuple[str, ...]:
+    """Load weights that must fit `model` exactly, and return the class names saved with them, if any.
+
+    A training checkpoint gives its averaged weights. A `yolov5` state dict is converted.
+    """
+    checkpoint = read_checkpoint(path)
+    state = checkpoint.get("state_dict", checkpoint)
+    if is_yolov5(state):
+        state = from_yolov5(state, model)
+    wanted = model.state_dict()
+    misfits = [name for name, t in wanted.items() if getattr(state.get(name), "shape", None) != t.shape]
+    if misfits := misfits + [name for name in state if name not in wanted]:
+        raise DetectionError(
+            f"{path} does not fit the config's model: {len(misfits)} tensors differ, first {misfits[0]}."
+        )
+    model.load_state_dict(state)
+    return tuple(checkpoint.get("meta", {}).get("dataset_meta", {}).get("classes", ()))
+
+
+def load_detector(config: Config, path: str | Path) -> tuple[Any, tuple[str, ...]]:
+    """The config's model with these weights, in evaluation mode, and the saved class names."""
+    init_default_scope("mmdet")
+    model = MODELS.build(config.model)
+    classes = load_weights(model, path)
+    return model.eval(), classes

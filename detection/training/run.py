@@ -1,0 +1,44 @@
+"""Training and scoring from a config."""
+
+from pathlib import Path
+
+import torch
+from mmengine.config import Config
+from mmengine.model import is_model_wrapper
+from mmengine.runner import Runner, find_latest_checkpoint
+
+from detection.errors import DetectionError
+from detection.training.loading import load_weights
+
+
+def train(config: Config, resume: bool = False, launcher: str = "none") -> Runner:
+    """Train into `config.work_dir`. With `resume`, go on from its last checkpoint if it has one."""
+    config = config.copy()
+    if Path(config.work_dir, "last_checkpoint").exists():
+        if not resume:
+            raise DetectionError(f"{config.work_dir} holds a run: pass --resume, or another --work-dir.")
+        # By name, since the record is an absolute path and the folder may have moved.
+        latest = Path(config.work_dir, Path(find_latest_checkpoint(config.work_dir)).name)
+        config.load_from, config.resume = str(latest), True
+    config.launcher = launcher
+    if launcher != "none" and not torch.cuda.is_available():
+        # MMEngine would select a GPU for each process.
+        torch.distributed.init_process_group("gloo")
+        config.model_wrapper_cfg = {
+            "type": "MMDistributedDataParallel",
+            "device_ids": None,
+            "broadcast_buffers": False,
+            "find_unused_parameters": config.get("find_unused_parameters", False),
+        }
+    runner = Runner.from_cfg(config)
+    runner.train()
+    return runner
+
+
+def evaluate(config: Config, checkpoint: Path) -> dict[str, float]:
+    """Score a checkpoint or weights file on the config's test data."""
+    config = config.copy()
+    config.load_from, config.resume, config.custom_hooks = None, False, []
+    runner = Runner.from_cfg(config)
+    load_weights(runner.model.module if is_model_wrapper(runner.model) else runner.model, checkpoint)
+    return runner.test()
