@@ -1,0 +1,52 @@
+"""Processing steps, and the array functions under them. See docs/processing.md."""
+
+from gpr.processing.backgrounds import background
+from gpr.processing.chain import DEFAULT_CHAIN, check_steps, process
+from gpr.processing.decay import decay_gain
+from gpr.processing.depths import depth, usable_permittivity
+from gpr.processing.direct_wave import DirectWave, find_direct_wave
+from gpr.processing.filters import bandpass, dc, deconvolve, dewow, envelope
+from gpr.processing.gains import agc, gain
+from gpr.processing.geometry import crop, distance, resample, reverse, stack
+from gpr.processing.lines import lazy, load, sample_traces
+from gpr.processing.operators import bandpass_matrix, dewow_matrix, resample_matrix
+from gpr.processing.ringing import background_trace
+from gpr.processing.spectrum import antenna, estimate_antenna_mhz
+from gpr.processing.steps import STEPS
+from gpr.processing.timing import antenna_offset_m, time_zero
+
+__all__ = [
+    "DEFAULT_CHAIN",
+    "STEPS",
+    "DirectWave",
+    "agc",
+    "antenna",
+    "antenna_offset_m",
+    "background",
+    "background_trace",
+    "bandpass",
+    "bandpass_matrix",
+    "check_steps",
+    "crop",
+    "dc",
+    "decay_gain",
+    "deconvolve",
+    "depth",
+    "dewow",
+    "dewow_matrix",
+    "distance",
+    "envelope",
+    "estimate_antenna_mhz",
+    "find_direct_wave",
+    "gain",
+    "lazy",
+    "load",
+    "process",
+    "resample",
+    "resample_matrix",
+    "reverse",
+    "sample_traces",
+    "stack",
+    "time_zero",
+    "usable_permittivity",
+]

@@ -1,0 +1,98 @@
+"""Background removal."""
+
+from typing import Literal
+
+import numpy as np
+
+from gpr.errors import InputError
+from gpr.processing.curves import median_trace
+from gpr.processing.folding import less, linear
+from gpr.processing.lines import LazyLine, Neighbourly, in_parallel
+from gpr.processing.mending import MEND_REACH, mend, mended
+from gpr.processing.operators import multiply
+from gpr.processing.ringing import background_trace
+from gpr.processing.spectrum import with_antenna
+from gpr.processing.steps import Count, Step, interval_ns
+
+_WINDOW_TRACES = 201
+_MOST_WINDOW_VALUES = 1 << 22
+
+
+@Step
+def background(
+    line: LazyLine,
+    *,
+    method: Literal["auto", "mean", "median", "running", "svd"] = "auto",
+    window_traces: Count | None = None,
+    components: Count | None = None,
+) -> LazyLine:
+    """Remove the direct wave and the antenna's ringing.
+
+    `auto` keeps flat echoes, such as a long gap or the back of an even lining. The other methods erase
+    them: the line's `mean` or `median` trace, a `running` mean of `window_traces` (201), or the first
+    `components` (1) of the `svd`.
+    """
+    for name, value, owner in (
+        ("window_traces", window_traces, "running"),
+        ("components", components, "svd"),
+    ):
+        if value and method != owner:
+            raise InputError(f"{name} belongs to method={owner}, not method={method}")
+    if method == "running":
+        window_traces = window_traces or _WINDOW_TRACES
+        return _less_running_mean(line, window_traces).choosing(window_traces=window_traces)
+    if method == "svd":
+        return _less_components(line, components or 1).choosing(components=components or 1)
+    if method == "mean":
+        return less(line, _mean_trace(line))
+    if method == "median":
+        return less(line, median_trace(line.sample) if line.sample.size else np.zeros(line.shape[0]))
+    line, mhz = with_antenna(line)
+    return less(line, background_trace(line.sample, interval_ns(line), mhz))
+
+
+def _mean_trace(line: LazyLine) -> np.ndarray:
+    sound = mended(line)
+
+    def summed(start: int, stop: int) -> np.ndarray:
+        traces = sound.block(start, stop)
+        return np.append(traces.sum(axis=1, dtype=float), np.count_nonzero(traces.any(axis=0)))
+
+    total = sum(in_parallel(summed, sound.spans(0, line.shape[1])), np.zeros(line.shape[0] + 1))
+    return total[:-1] / max(total[-1], 1)
+
+
+def _less_running_mean(line: LazyLine, window_traces: int) -> LazyLine:
+    reach = min(window_traces // 2, line.shape[1])
+    most = _MOST_WINDOW_VALUES // line.shape[0]
+    if not window_traces // 2 >= 1 or 2 * reach > most:
+        raise InputError(
+            f"window_traces is {window_traces}, but must be from 2 to {most}; or use method=mean"
+        )
+
+    def subtract(traces: np.ndarray) -> np.ndarray:
+        count, sound = traces.shape[1], mend(traces.copy(order="F")).T
+        places = np.arange(count)
+        low, high = np.maximum(places - reach, 0), np.minimum(places + reach + 1, count)
+        alive = np.append(0, np.cumsum(sound.any(axis=1)))
+        totals = np.zeros((count + 1, len(traces)))
+        np.cumsum(sound, axis=0, dtype=float, out=totals[1:])
+        weights = traces.any(axis=0) / np.maximum(alive[high] - alive[low], 1)
+        traces -= ((totals[high] - totals[low]) * weights[:, None]).T
+        return traces
+
+    return Neighbourly(line, subtract, reach + MEND_REACH)
+
+
+def _less_components(line: LazyLine, components: int) -> LazyLine:
+    if components >= min(*line.shape, 100):
+        raise InputError(f"components is {components}, but must be under {min(*line.shape, 100)}")
+    traces = mend(line.sample).astype(float) if line.sample.size else np.zeros((line.shape[0], 1))
+    strongest = np.linalg.eigh(traces.T @ traces)[1][:, -components:]
+    patterns = np.linalg.qr(traces @ strongest)[0]
+
+    def subtract(traces: np.ndarray) -> np.ndarray:
+        basis = patterns.astype(traces.dtype)
+        return traces - multiply(basis, basis.T @ traces)
+
+    return linear(line, subtract, mixes_samples=False)

@@ -1,0 +1,53 @@
+"""A gain curve from the way that a line's echoes fade."""
+
+import numpy as np
+
+from gpr.physics import period_ns
+from gpr.processing.curves import convex_floor, median_trace, smoothed, thinned, without_bumps
+
+#: A reflector is over within this many periods; the decay is what lasts longer.
+_ECHO_PERIODS = 4
+#: Noise ends up this many times weaker than the echoes.
+_NOISE_MARGIN = 3.0
+_MOST_GAIN = 300.0
+#: In nepers a period (7 dB). A steeper gain would change the shape of a pulse.
+_STEEPEST = 0.8
+
+
+def decay_gain(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np.ndarray:
+    """One float32 gain for each row of traces (samples x traces) that are free of background.
+
+    It starts at 1, never falls, and levels off as the echoes sink into noise. It follows what varies along
+    the line in most traces, and passes beneath bumps, so no reflector turns it down, however long.
+    """
+    samples = len(traces)
+    if traces.shape[1] == 0:
+        return np.ones(samples, np.float32)
+    period = period_ns(antenna_mhz) / dt_ns
+    traces = thinned(traces, 127)
+    level = median_trace(np.abs(traces - median_trace(traces).astype(np.float32)[:, None]))
+    if not level.any():  # all traces alike, or only one
+        level = median_trace(np.abs(traces))
+    if not level.any():
+        return np.ones(samples, np.float32)
+
+    step = max(int(period / 4), 1)
+    rows, period = np.arange(0, samples, step), period / step
+    level = smoothed(level, period * step)[rows]
+    level = np.log(np.maximum(level, 1e-6 * level.max()))
+    lasting = without_bumps(level, round(_ECHO_PERIODS * period) + 1)
+    top = int(np.argmax(lasting))
+    top += int(np.argmax(np.append(lasting[top:], -np.inf) < lasting[top])) - 1
+    decay = np.minimum.accumulate(convex_floor(lasting[top:]))
+    # The cut-off crest is part of the decay as far as it continues the slope below it.
+    ahead = min(round(2 * period), len(decay) - 1)
+    slope = (decay[0] - decay[ahead]) / max(ahead, 1)
+    crest = np.clip(level[:top], decay[0], decay[0] + slope * np.arange(top, 0, -1))
+    decay = np.concatenate([np.maximum.accumulate(crest[::-1])[::-1], decay])
+
+    floor = max(_NOISE_MARGIN * np.exp(decay[-1]), np.exp(decay[0]) / _MOST_GAIN)
+    rises = np.minimum(-np.diff(np.log(np.hypot(np.exp(decay), floor))), _STEEPEST / period)
+    nepers = smoothed(
+        np.interp(np.arange(samples), rows, np.cumsum(np.append(0, rises))), 1.5 * period * step
+    )
+    return np.exp(np.maximum.accumulate(nepers) - nepers[0]).astype(np.float32)
