@@ -14,6 +14,10 @@ class Instrument:
     depth_m: float
     dynamic_range_db: float
 
+    def __str__(self) -> str:
+        low, high = self.band_mhz
+        return f"{self.title}: {low:g} to {high:g} MHz, {self.dynamic_range_db:g} dB, {self.depth_m:g} m deep"
+
 
 INSTRUMENTS = {
     "tgri": Instrument(

@@ -9,6 +9,7 @@ def command(inputs: tuple[str, ...], reading: Reading) -> None:
 """
 
 import functools
+import itertools
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -23,6 +24,7 @@ from gpr.instruments import INSTRUMENTS
 
 if TYPE_CHECKING:
     from gpr.io import FileLine
+    from gpr.io.formats.raw import Layout
 
 T = TypeVar("T")
 
@@ -106,7 +108,7 @@ class Input:
 
         if self.problem:
             raise InputError(self.problem)
-        return open_line(self.path, **asdict(self.reading) | {"channel": self.channel})
+        return open_line(self.path, **asdict(replace(self.reading, channel=self.channel)))
 
     def output(self, folder: Path, suffix: str) -> Path:
         """Where this input's result goes, which is never on top of an input. `suffix` has its dot."""
@@ -121,15 +123,20 @@ def expand(
 ) -> list[Input]:
     """The lines in these files and folders, each once. The output folder `out` is not searched."""
     from gpr.io.discovery import count_channels
+    from gpr.io.formats.raw import Layout
 
     reading = reading or Reading()
+    try:
+        layout = Layout.load(reading.layout) if reading.layout else None
+    except InputError as error:
+        raise click.BadParameter(str(error), param_hint="--layout") from None
     files: dict[Path, Input] = {}
     for given in inputs:
-        for item in _files(str(given), reading, out):
+        for item in _files(str(given), layout, out):
             files.setdefault(item.path.resolve(), item)
     items, protected = [], frozenset(files)
     for item in _named_apart(list(files.values())):
-        count = 1 if item.problem else count_channels(item.path, reading.layout)
+        count = 1 if item.problem else count_channels(item.path, layout)
         items += [
             replace(item, channel=channel, channels=count, reading=reading, protected=protected)
             for channel in (range(count) if reading.channel is None else [reading.channel])
@@ -137,16 +144,16 @@ def expand(
     return [replace(item, stem=stem) for item, stem in zip(items, _stems(items), strict=True)]
 
 
-def _files(given: str, reading: Reading, out: Path | None) -> list[Input]:
+def _files(given: str, layout: "Layout | None", out: Path | None) -> list[Input]:
     from gpr.io.catalogue import data_file
     from gpr.io.discovery import files_under, is_line
 
     path = Path(given)
     try:
         if not path.is_dir():
-            data = data_file(path) if path.is_file() and not reading.layout else path
+            data = data_file(path) if path.is_file() and not layout else path
             return [Input(data, given if data == path else str(data))]
-        found = [p for p in files_under(path, out) if is_line(p, reading.layout)]
+        found = [p for p in files_under(path, out) if is_line(p, layout)]
     except (InputError, OSError) as error:
         return [Input(path, given, problem=_reason(error, path))]
     items = [Input(p, p.relative_to(path).as_posix()) for p in found]
@@ -171,10 +178,9 @@ def _stems(items: list[Input]) -> list[str]:
     uses = Counter(choice.casefold() for wish in wishes for choice in wish)
     stems = []
     for wish in wishes:
-        stem, number = next((c for c in wish if uses[c.casefold()] == 1), None), 1
+        stem = next((choice for choice in wish if uses[choice.casefold()] == 1), None)
         if stem is None:
-            while uses[(stem := f"{wish[0]}_{number}").casefold()]:
-                number += 1
+            stem = next(c for n in itertools.count(1) if not uses[(c := f"{wish[0]}_{n}").casefold()])
             uses[stem.casefold()] += 1
         stems.append(stem)
     return stems

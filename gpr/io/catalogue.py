@@ -5,7 +5,23 @@ from pathlib import Path
 from types import ModuleType
 
 from gpr.errors import InputError
-from gpr.io.formats import dt1, dzt, mala, npy
+from gpr.io.formats import (
+    dt1,
+    dzt,
+    gprmax,
+    gpz,
+    hdf5,
+    ids,
+    image,
+    impulseradar,
+    lte,
+    mala,
+    npy,
+    oko,
+    seg2,
+    segy,
+    text,
+)
 from gpr.io.records import read_at
 from gpr.io.sidecars import find_sidecar
 
@@ -28,9 +44,20 @@ class Format:
 #: Those with a signature come first, and those known only by plausible values last.
 FORMATS = (
     Format("NumPy array", npy, (".npy",), ("transpose",)),
+    Format("gprMax output", gprmax, (), ("component",)),
+    Format("gpr-toolkit HDF5", hdf5, (".h5", ".hdf5")),
+    Format("image", image, (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")),
+    Format("Sensors & Software GPZ", gpz, (".gpz",)),
+    Format("Geotech OKO", oko, (".gpr", ".gpr2")),
+    Format("SEG-2", seg2, (".sg2", ".seg2", ".ra1", ".ra2")),
+    Format("IDS", ids, (".dt",)),
     Format("MALA", mala, (".rd3", ".rd7")),
+    Format("ImpulseRadar", impulseradar, (".iprb",)),
     Format("Sensors & Software DT1", dt1, (".dt1",)),
+    Format("LTD", lte, (".lte",)),
     Format("GSSI DZT", dzt, (".dzt",)),
+    Format("SEG-Y", segy, (".sgy", ".segy", ".seg")),
+    Format("text matrix", text, (), ("transpose",)),
 )
 #: Each sidecar's suffix, and those of the data files that it can describe.
 SIDECARS = {
@@ -46,6 +73,8 @@ SIDECARS = {
 def find_format(path: Path) -> Format | None:
     """The content decides. The suffix says what to try first, and whose error to give if nothing fits."""
     head = read_at(path, 0, HEAD_BYTES)
+    if path.suffix.lower() in SIDECARS:  # but US Radar, too, writes .RAD
+        return next((f for f in FORMATS if f.module is seg2 and seg2.sniff(path, head)), None)
     named = [f for f in FORMATS if path.suffix.lower() in f.suffixes]
     return next((f for f in (*named, *FORMATS) if f.module.sniff(path, head)), named[0] if named else None)
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gpr.errors import InputError
-from gpr.io.catalogue import find_format
+from gpr.io.catalogue import SIDECARS, find_format
+from gpr.io.formats import text
+from gpr.io.formats.raw import Layout
 
 
 def files_under(folder: Path, skip: Path | None = None) -> Iterator[Path]:
@@ -21,18 +23,27 @@ def _raise(error: OSError) -> None:
     raise error
 
 
-def is_line(path: Path, layout: Path | None = None) -> bool:
+def is_line(path: Path, layout: Layout | None = None) -> bool:
     """Whether a file found in a folder is meant to be radar data, readable or not."""
+    if not path.is_file():
+        return False
+    if layout and layout.covers(path):
+        return path.name != layout.name and (
+            "suffix" in layout.settings or path.suffix.lower() not in SIDECARS
+        )
     try:
-        return path.is_file() and find_format(path) is not None
+        found = find_format(path)
+        return found is not None and (found.module is not text or text.is_line(path))
     except OSError:
         return True
 
 
-def count_channels(path: Path, layout: Path | None = None) -> int:
+def count_channels(path: Path, layout: Layout | None = None) -> int:
     """1 for a file that cannot be read: opening it will give the reason."""
+    if not path.is_file():
+        return 1
     try:
-        found = find_format(path) if path.is_file() else None
-        return found.channels(path) if found else 1
+        found = layout if layout and layout.covers(path) else find_format(path)
+        return max(found.channels(path), 1) if found else 1
     except (InputError, OSError):
         return 1

@@ -21,6 +21,12 @@ def check_shape(samples: int, traces: int) -> None:
         raise InputError(f"{traces:,} traces is outside the limit of 1 to {MAX_TRACES:,}")
 
 
+def check_channels(channels: int) -> int:
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise InputError(f"{channels:,} channels is outside the limit of 1 to {MAX_CHANNELS}")
+    return channels
+
+
 def check_bytes(what: str, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"{what} holds {size >> 20:,} MB, over the limit of {limit >> 20:,} MB")

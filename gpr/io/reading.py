@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from gpr.instruments import find_instrument
 from gpr.io.blocks import BLOCK_VALUES, exact_float
 from gpr.io.catalogue import data_file, identify
 from gpr.io.file_line import FileLine
+from gpr.io.formats.raw import Layout
 from gpr.io.notices import naming, warn
 from gpr.radargram import Header, Radargram
 
@@ -99,13 +101,17 @@ def read(path: str | os.PathLike[str], channel: int = 0, **options: Any) -> Rada
 def _open(
     path: Path, channel: int, layout: str | os.PathLike[str] | None, options: dict[str, Any]
 ) -> FileLine:
-    path = data_file(path)
-    found = identify(path)
-    channels = found.channels(path)
+    raw = Layout.load(Path(layout)) if layout else None
+    if raw and raw.covers(path):
+        name, channels, reader = "raw records", raw.channels(path), raw.read
+    else:
+        path = data_file(path)
+        found = identify(path)
+        name, channels = found.name, found.channels(path)
+        reader = partial(found.module.read, **{option: options[option] for option in found.options})
     if not 0 <= channel < channels:
         raise InputError(f"there is no channel {channel}: the file has {channels}, counted from 0")
-    line = found.module.read(path, channel, **{name: options[name] for name in found.options})
-    return replace(line, format=found.name, channels=channels)
+    return replace(reader(path, channel), format=name, channels=channels)
 
 
 def _possible(path: Path, line: FileLine) -> Header:
@@ -115,7 +121,7 @@ def _possible(path: Path, line: FileLine) -> Header:
         value = getattr(header, name)
         if value and not low <= value <= high:
             warn(path, f"its header gives {name} = {value:g}, which is impossible and is taken as unknown")
-        changes[name] = float(value) if value and low <= value <= high else None
+        changes[name] = float(value) if value is not None and low <= value <= high else None
     if header.start_ns is not None and not math.isfinite(header.start_ns):
         changes["start_ns"] = None
     return replace(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gpr.errors import InputError
-from gpr.io.limits import MAX_CHANNELS, check_shape
+from gpr.io.limits import check_shape
 from gpr.io.notices import warn
 
 #: A header as a table: each field's name, then its byte offset and NumPy type.
@@ -55,8 +55,6 @@ class Records:
 
     def __post_init__(self) -> None:
         check_shape(self.samples, 1)
-        if not 1 <= self.channels <= MAX_CHANNELS:
-            raise InputError(f"{self.channels:,} channels is outside the limit of 1 to {MAX_CHANNELS}")
 
     @property
     def record_bytes(self) -> int:

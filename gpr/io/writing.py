@@ -7,11 +7,17 @@ from pathlib import Path
 from gpr.errors import InputError
 from gpr.io.atomic import atomic_path
 from gpr.io.file_line import FileLine
-from gpr.io.formats import dzt, npy
+from gpr.io.formats import dzt, hdf5, npy, segy, text
 from gpr.io.limits import check_shape
 from gpr.radargram import Line
 
-_WRITERS: dict[str, Callable[[Line, Path], None]] = {"npy": npy.write, "dzt": dzt.write}
+_WRITERS: dict[str, Callable[[Line, Path], None]] = {
+    "h5": hdf5.write,
+    "sgy": segy.write,
+    "npy": npy.write,
+    "csv": text.write,
+    "dzt": dzt.write,
+}
 _OTHER_SPELLINGS = {"segy": "sgy", "hdf5": "h5"}
 
 

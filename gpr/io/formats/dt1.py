@@ -58,7 +58,7 @@ def dt1_line(path: Path, fields: Fields, content: bytes | None = None) -> FileLi
         dt_ns=(fields.number("TOTAL TIME WINDOW") or 0) / (declared or samples),
         dx_m=_step_m(path, fields, traces["position"], unit_m) if unit_m else None,
         antenna_mhz=fields.number("NOMINAL FREQUENCY"),
-        antenna_offset_m=(fields.number("ANTENNA SEPARATION") or 0) * unit_m,
+        antenna_offset_m=(fields.number("ANTENNA SEPARATION") or 0) * unit_m or None,
         marks=tuple(np.flatnonzero(traces["comment_flag"] != 0).tolist()),
     )
     details = {"time zero at sample": fields.text("TIMEZERO AT POINT")}

@@ -5,9 +5,10 @@ from pathlib import Path
 from gpr.io.antennas import antenna_mhz
 from gpr.io.file_line import FileLine
 from gpr.io.gps import cor_fixes
+from gpr.io.limits import check_channels
 from gpr.io.notices import warn
 from gpr.io.records import Records
-from gpr.io.sidecars import Fields, find_sidecar
+from gpr.io.sidecars import Fields, find_sidecar, optional_sidecar
 from gpr.radargram import Header
 
 _SAMPLE_TYPES = {".rd3": "<i2", ".rd7": "<i4"}
@@ -20,7 +21,7 @@ def sniff(path: Path, head: bytes) -> bool:
 def channels(path: Path) -> int:
     """An array's `.rad` counts its channels even where each has a file of its own; the size tells which."""
     fields = Fields.beside(path, ".rad")
-    count = int(fields.number("NUMBER_OF_CH") or 1)
+    count = check_channels(int(fields.number("NUMBER_OF_CH") or 1))
     records = _records(path, fields, 1, 0)
     return (
         count if count > 1 and records.body_bytes // records.scan_bytes != fields.number("LAST TRACE") else 1
@@ -52,10 +53,12 @@ def rad_line(records: Records, fields: Fields, antenna: str, by_time: bool) -> F
             f"{fields.name} gives a time window of {window_ns:g} ns, but its samples and sampling frequency "
             f"make {dt_ns * records.samples:g} ns; the sampling frequency was used",
         )
+    if any(line.strip()[:1].isdigit() for line in optional_sidecar(path, ".mrk").splitlines()):
+        warn(path, "the marks in its .mrk file were not read, since that layout is not known")
     header = Header(
         dt_ns=dt_ns,
         dx_m=None if by_time else abs(fields.number("DISTANCE INTERVAL") or 0),
         antenna_mhz=antenna_mhz(antenna),
-        antenna_offset_m=fields.number("ANTENNA SEPARATION"),
+        antenna_offset_m=fields.number("ANTENNA SEPARATION") or None,
     )
     return FileLine(path, header, shape, records.fetch, {"antenna name": antenna}, cor_fixes(path, shape[1]))
