@@ -35,15 +35,7 @@ def decay_gain(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np.ndarr
     rows, period = np.arange(0, samples, step), period / step
     level = smoothed(level, period * step)[rows]
     level = np.log(np.maximum(level, 1e-6 * level.max()))
-    lasting = without_bumps(level, round(_ECHO_PERIODS * period) + 1)
-    top = int(np.argmax(lasting))
-    top += int(np.argmax(np.append(lasting[top:], -np.inf) < lasting[top])) - 1
-    decay = np.minimum.accumulate(convex_floor(lasting[top:]))
-    # The cut-off crest is part of the decay as far as it continues the slope below it.
-    ahead = min(round(2 * period), len(decay) - 1)
-    slope = (decay[0] - decay[ahead]) / max(ahead, 1)
-    crest = np.clip(level[:top], decay[0], decay[0] + slope * np.arange(top, 0, -1))
-    decay = np.concatenate([np.maximum.accumulate(crest[::-1])[::-1], decay])
+    decay = _decay_under(level, period)
 
     floor = max(_NOISE_MARGIN * np.exp(decay[-1]), np.exp(decay[0]) / _MOST_GAIN)
     rises = np.minimum(-np.diff(np.log(np.hypot(np.exp(decay), floor))), _STEEPEST / period)
@@ -51,3 +43,18 @@ def decay_gain(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np.ndarr
         np.interp(np.arange(samples), rows, np.cumsum(np.append(0, rises))), 1.5 * period * step
     )
     return np.exp(np.maximum.accumulate(nepers) - nepers[0]).astype(np.float32)
+
+
+def _decay_under(level: np.ndarray, period: float) -> np.ndarray:
+    """A falling curve under a log amplitude, flat down to where the lasting echoes begin."""
+    lasting = without_bumps(level, round(_ECHO_PERIODS * period) + 1)
+    first = int(np.argmax(lasting))
+    last = first + int(np.argmax(np.append(lasting[first:], -np.inf) < lasting[first])) - 1
+    below = convex_floor(lasting[last:])
+    # The crest that was cut off belongs to the decay as far as it continues the slope below it.
+    ahead = min(round(2 * period), len(below) - 1)
+    slope = max(below[0] - below[ahead], 0) / max(ahead, 1)
+    crest = np.minimum(level[first:last], below[0] + slope * np.arange(last - first, 0, -1))
+    curve = np.concatenate([crest, below])
+    top = int(np.argmax(curve[: round(1.5 * period) + 1]))
+    return np.pad(np.minimum.accumulate(convex_floor(curve[top:])), (first + top, 0), mode="edge")

@@ -37,6 +37,9 @@ def background_trace(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np
     rows = np.arange(0, len(swing), step)
     strength = smoothed(envelope_of(swing), period / 3)[rows]
     strength = np.log(np.maximum(strength, 1e-6 * strength.max()))
+    # An envelope is unsure at the end of a record, and a dip there would pull the whole decay down.
+    sure = max(len(rows) - 1 - round(period / 2 / step), 0)
+    strength[sure:] = strength[sure]
     tail = min(int(np.searchsorted(rows, peak + _DIRECT_PERIODS * period)), len(rows) - 1)
     own = np.concatenate([strength[:tail], convex_floor(strength[tail:])])
     without_nulls = -without_bumps(own - strength, round(_NULL_PERIODS * period / step) + 1)

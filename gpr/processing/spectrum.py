@@ -17,23 +17,23 @@ def dominant_mhz(traces: np.ndarray, dt_ns: float) -> float:
     # Slopes have no DC and little wow, and leave no step between the trace's two ends.
     slopes = np.diff(traces.T.astype(float), axis=1)
     slopes /= np.maximum(np.abs(slopes).max(axis=1, keepdims=True), 1e-30)
+    slopes *= np.minimum(np.linspace(2, 0, slopes.shape[1]), 1)  # the end is where gain raises noise most
     size = max(2 * slopes.shape[1], 512)
-    spectra = np.fft.rfft(slopes, size)[:, 1:]
-    cycles = np.fft.rfftfreq(size)[1:]
+    lowest = size // slopes.shape[1]  # one cycle in the record
+    spectra, cycles = np.fft.rfft(slopes, size)[:, lowest:], np.fft.rfftfreq(size)[lowest:]
     whitening = np.sin(np.pi * cycles) ** 2
-    power = np.mean(np.abs(spectra) ** 2, axis=0)
-    # What neighbours share is free of noise, however much recorded gain has raised it.
-    shared = np.maximum(np.sum((spectra[1:] * spectra[:-1].conj()).real, axis=0), 0) / len(spectra)
-    if len(spectra) >= 8 and np.sum(shared / whitening) > 0.1 * np.sum(power / whitening):
-        power, noise = shared, 2 * (power - shared) / np.sqrt(len(spectra))
-    else:
-        noise = 3 * np.quantile(power / whitening, 0.25) * whitening
-    power = np.maximum(power - noise, 1e-9 * power + 1e-30)
+    total = np.mean(np.abs(spectra) ** 2, axis=0)
+    # What neighbours share, beyond chance, is free of noise. Failing that, the noise is taken to be white.
+    shared = np.sum((spectra[1:] * spectra[:-1].conj()).real, axis=0) / len(spectra)
+    power = shared - 3 * total / np.sqrt(len(spectra))
+    if np.count_nonzero(power > 0) < 8:
+        power = total - 3 * np.quantile(total / whitening, 0.25) * whitening
+    power = np.maximum(power, 1e-9 * total + 1e-30)
 
     # The strongest octave of the slopes is the pulse's: wow is below it and clipping's harmonics above.
-    total = np.concatenate([[0], np.cumsum(power)])
+    below = np.concatenate([[0], np.cumsum(power)])
     low, high = np.searchsorted(cycles, cycles / 2**0.5), np.searchsorted(cycles, cycles * 2**0.5)
-    centre = cycles[np.argmax((total[high] - total[low]) / (high - low))]
+    centre = cycles[np.argmax((below[high] - below[low]) / (high - low))]
     band = (cycles >= centre / 2.5) & (cycles <= centre * 2)
     return float(np.average(cycles[band], weights=(power / whitening)[band]) * 1000 / dt_ns)
 

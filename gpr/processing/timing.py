@@ -35,10 +35,11 @@ def time_zero(
     dt_ns, samples = interval_ns(line), line.shape[0]
     if at_ns is None or per_trace:
         line, mhz = with_antenna(line)
-        peak_ns = find_direct_wave(line.sample, dt_ns, mhz).time_ns
         if per_trace:
+            peak_ns = find_direct_wave(line.sample, dt_ns, mhz).time_ns
             line = _aligned(line, peak_ns / dt_ns, period_ns(mhz) / dt_ns)
         if at_ns is None:
+            peak_ns = find_direct_wave(line.sample, dt_ns, mhz).time_ns
             at_ns = peak_ns - (antenna_offset_m(line.header) or 0) / LIGHT_M_PER_NS
     remaining = int(samples - at_ns / dt_ns + 1e-6)
     if remaining < 2:
