@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import torch
 from mmengine.config import Config, DictAction
 
 from detection.errors import DetectionError
+from detection.training.cpu import tune_process
 from detection.training.loading import load_config
 
 
@@ -26,7 +26,7 @@ def config_parser(description: str | None) -> argparse.ArgumentParser:
 @contextmanager
 def configured(args: argparse.Namespace) -> Iterator[Config]:
     """The config that the arguments describe. A user's mistake ends the script with one line."""
-    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU many times over
+    tune_process()
     try:
         config = load_config(args.config, args.cfg_options)
         if getattr(args, "work_dir", None):

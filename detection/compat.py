@@ -82,6 +82,8 @@ def read_checkpoint(filename: str | Path, map_location: Any = "cpu") -> dict[str
         ) from error
     if not isinstance(checkpoint, dict):
         raise DetectionError(f"{path} holds a {type(checkpoint).__name__}, not a checkpoint or state dict.")
+    if "state_dict" not in checkpoint:  # a bare state dict; hooks expect a checkpoint
+        return {"state_dict": checkpoint, "meta": {}}
     checkpoint.get("meta", {}).pop("config", None)  # Runner.resume would execute this text
     return checkpoint
 
@@ -95,4 +97,9 @@ if importlib.util.find_spec("mmcv._ext") is None:
 
 # Each of MMEngine's own loaders, local or remote, unpickles whatever it is given.
 CheckpointLoader._schemes.clear()
-CheckpointLoader.register_scheme(prefixes="", loader=read_checkpoint)
+
+
+@CheckpointLoader.register_scheme(prefixes="")
+def load_from_local(filename: str, map_location: Any) -> dict[str, Any]:
+    """MMEngine's log takes the backend's name from this function's."""
+    return read_checkpoint(filename, map_location)

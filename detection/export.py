@@ -14,8 +14,9 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from detection.errors import DetectionError
-from detection.models.blocks import Conv
+from detection.models.blocks import freeze_for_inference
 from detection.models.head import YOLOv5Head
+from detection.models.normalisation import Normalisation
 from detection.runtime import ModelCard, Predictor
 from detection.runtime.card import METADATA_KEY
 from detection.training.loading import load_detector
@@ -33,22 +34,15 @@ class Deployed(nn.Module):
     def __init__(self, detector: Any) -> None:
         super().__init__()
         self.backbone, self.neck, self.head = detector.backbone, detector.neck, detector.bbox_head
-        preprocessor = detector.data_preprocessor
-        self.swaps_channels = preprocessor._channel_conversion
-        self.mean = getattr(preprocessor, "mean", torch.tensor(0)).float()
-        self.std = getattr(preprocessor, "std", torch.tensor(1)).float()
-        self.eval().requires_grad_(False)
-        for module in list(self.modules()):
-            if isinstance(module, Conv):
-                module.fold_batch_norm()
+        self.normalise = Normalisation(detector.data_preprocessor)
+        freeze_for_inference(self)
         for p in self.parameters():
             if p.ndim == 4:
                 p.data = p.data.half().float().contiguous()
 
     def forward(self, pictures: Tensor) -> Tensor:
-        x = pictures.permute(0, 3, 1, 2).float()
-        x = x.flip(1) if self.swaps_channels else x
-        return self.head.decode(self.head(self.neck(self.backbone((x - self.mean) / self.std))))
+        x = self.normalise(pictures.permute(0, 3, 1, 2).float())
+        return self.head.decode(self.head(self.neck(self.backbone(x))))
 
 
 def export_onnx(config: Config, checkpoint: Path, out: Path) -> tuple[float, float]:

@@ -1,0 +1,8 @@
+"""Distilling one detector into another. Importing this package registers its parts with MMDetection."""
+
+import detection.training  # noqa: F401 (before mmdet)
+from distill.distiller import Distiller
+from distill.runner import DistillRunner
+from distill.unlabelled import WithUnlabelled
+
+__all__ = ["DistillRunner", "Distiller", "WithUnlabelled"]

@@ -12,7 +12,7 @@ train_cfg = dict(type="IterationLoop", max_iters=10_000, val_interval=1000)
 param_scheduler = dict(type="WarmupDecay", by_epoch=False, warmup_iters=200, decay="cosine", final_ratio=0.02)
 optim_wrapper = dict(
     constructor="GroupedOptimizer",
-    optimizer=dict(type="MuonAdamW", lr=0.004, weight_decay=0.05),  # or AdamW, or SGD
+    optimizer=dict(type="MuonAdamW", lr=0.008, weight_decay=0.05),  # or AdamW, or SGD
     clip_grad=dict(max_norm=35.0, foreach=True),
     mixed_precision=False,  # faster only on a GPU, or on a CPU with bfloat16 instructions
 )

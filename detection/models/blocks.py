@@ -17,11 +17,6 @@ class Conv(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return F.silu(self.bn(self.conv(x)))
 
-    def fold_batch_norm(self) -> None:
-        """Move the batch norm into the convolution, for inference only."""
-        if isinstance(self.bn, nn.BatchNorm2d):
-            self.conv, self.bn = nn.utils.fuse_conv_bn_eval(self.conv, self.bn), nn.Identity()
-
 
 class Bottleneck(nn.Module):
     """A 1 x 1 and a 3 x 3 convolution, with or without a shortcut round them."""
@@ -67,6 +62,19 @@ class SPPF(nn.Module):
         for _ in range(3):
             maps.append(F.max_pool2d(maps[-1], 5, stride=1, padding=2))
         return self.merge(torch.cat(maps, 1))
+
+
+def upsample(x: Tensor) -> Tensor:
+    """Twice the size, by repeating each cell."""
+    return F.interpolate(x, scale_factor=2.0)
+
+
+def freeze_for_inference(model: nn.Module) -> None:
+    """Stop all learning, and fold each `Conv`'s batch norm into its convolution. This cannot be undone."""
+    model.eval().requires_grad_(False)
+    for block in list(model.modules()):
+        if isinstance(block, Conv) and isinstance(block.bn, nn.BatchNorm2d):
+            block.conv, block.bn = nn.utils.fuse_conv_bn_eval(block.conv, block.bn), nn.Identity()
 
 
 def build_block(kind: str, in_channels: int, out_channels: int, **options: object) -> nn.Module:

@@ -11,6 +11,7 @@ from mmengine.model import BaseModule
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
+from detection.data.samples import is_labelled
 from detection.errors import DetectionError
 from detection.models.priors import assign, decode_boxes, make_priors
 from detection.runtime.overlap import size
@@ -92,6 +93,10 @@ class YOLOv5Head(BaseModule):
 
     def _targets(self, samples: Sequence[DetDataSample]) -> tuple[Tensor, Tensor, Tensor]:
         """The batch's boxes and labels, and the picture that each is in."""
+        if not all(map(is_labelled, samples)):
+            raise DetectionError(
+                "A training picture has no gt_instances.bboxes: only a distiller can use it."
+            )
         truths = [sample.gt_instances for sample in samples]
         boxes = torch.cat([truth.bboxes.reshape(-1, 4) for truth in truths]).float()
         labels = torch.cat([truth.labels for truth in truths]).long()

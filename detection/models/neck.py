@@ -6,9 +6,8 @@ import torch
 from mmdet.registry import MODELS
 from mmengine.model import BaseModule
 from torch import Tensor
-from torch.nn import functional as F
 
-from detection.models.blocks import Conv, build_block
+from detection.models.blocks import Conv, build_block, upsample
 
 
 @MODELS.register_module()
@@ -39,8 +38,8 @@ class YOLOv5Neck(BaseModule):
     def forward(self, maps: Sequence[Tensor]) -> tuple[Tensor, ...]:
         c3, c4, c5 = maps
         m5 = self.reduce5(c5)
-        m4 = self.reduce4(self.top_down4(torch.cat([F.interpolate(m5, scale_factor=2.0), c4], 1)))
-        p3 = self.out3(torch.cat([F.interpolate(m4, scale_factor=2.0), c3], 1))
+        m4 = self.reduce4(self.top_down4(torch.cat([upsample(m5), c4], 1)))
+        p3 = self.out3(torch.cat([upsample(m4), c3], 1))
         p4 = self.out4(torch.cat([self.down3(p3), m4], 1))
         p5 = self.out5(torch.cat([self.down4(p4), m5], 1))
         return p3, p4, p5

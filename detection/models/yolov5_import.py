@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor
 
 from detection.errors import DetectionError
+from detection.models.normalisation import Normalisation
 
 _LAYERS = {
     0: "backbone.stem",
@@ -39,9 +40,9 @@ def is_yolov5(state: Mapping[str, Tensor]) -> bool:
 
 def from_yolov5(state: Mapping[str, Tensor], model: Any) -> dict[str, Tensor]:
     """Rename the tensors for `model`, and turn the anchors from cells into pixels."""
-    preprocessor = model.data_preprocessor
-    if not hasattr(preprocessor, "mean") or (preprocessor.mean != 0).any() or (preprocessor.std != 255).any():
-        raise DetectionError("yolov5 weights need a data_preprocessor with mean 0 and std 255.")
+    scaling = Normalisation(model.data_preprocessor)
+    if scaling.swaps_channels or (scaling.mean != 0).any() or (scaling.std != 255).any():
+        raise DetectionError("yolov5 weights need a data_preprocessor with mean 0, std 255 and no RGB swap.")
     renamed = {_rename(name): tensor for name, tensor in state.items()}
     if (anchors := renamed.get("bbox_head.anchors")) is not None:
         strides = anchors.new_tensor(model.bbox_head.strides)

@@ -12,6 +12,7 @@ from mmengine.runner import Runner
 from scipy.cluster.vq import kmeans
 from torch import Tensor
 
+from detection.data.samples import is_labelled
 from detection.errors import DetectionError
 from detection.models.head import YOLOv5Head
 from detection.models.priors import size_mismatch
@@ -49,8 +50,9 @@ class FitAnchorsHook(Hook):
 
     def _box_sizes(self, dataset: Any) -> Tensor:
         chosen = np.random.default_rng(0).choice(len(dataset), min(self.samples, len(dataset)), replace=False)
-        boxes = [get_box_tensor(dataset[int(i)]["data_samples"].gt_instances.bboxes) for i in chosen]
-        sizes = size(torch.cat([b.reshape(-1, 4) for b in boxes]).float())
+        samples = (dataset[int(i)]["data_samples"] for i in chosen)
+        boxes = [get_box_tensor(s.gt_instances.bboxes).reshape(-1, 4) for s in samples if is_labelled(s)]
+        sizes = size(torch.cat([torch.zeros(0, 4), *boxes]).float())
         sizes = sizes[(sizes > 0).all(1)]
         if not len(sizes):
             raise DetectionError(f"None of {len(chosen)} training pictures has a box: check the labels.")

@@ -35,7 +35,7 @@ def load_weights(model: nn.Module, path: str | Path) -> tuple[str, ...]:
     A training checkpoint gives its averaged weights. A `yolov5` state dict is converted.
     """
     checkpoint = read_checkpoint(path)
-    state = checkpoint.get("state_dict", checkpoint)
+    state = checkpoint["state_dict"]
     if is_yolov5(state):
         state = from_yolov5(state, model)
     wanted = model.state_dict()

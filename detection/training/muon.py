@@ -16,10 +16,16 @@ def orthogonalise(matrices: Tensor, steps: int = 5) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalise(matrices.mT, steps).mT
     x = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-12)
-    for _ in range(steps):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x
+    # Each step multiplies x by a polynomial in its Gram matrix. Kernels are wide, so it is cheaper to
+    # carry the small Gram matrix forward and apply the product of the factors once.
+    gram, product = x @ x.mT, x
+    for step in range(steps):
+        factor = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        factor.diagonal(dim1=1, dim2=2).add_(3.4445)
+        product = factor @ product if step else factor
+        if step < steps - 1:
+            gram = factor @ gram @ factor
+    return product @ x
 
 
 @OPTIMIZERS.register_module()

@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 from mmengine.config import Config
 from mmengine.model import is_model_wrapper
+from mmengine.registry import RUNNERS
 from mmengine.runner import Runner, find_latest_checkpoint
 
 from detection.errors import DetectionError
@@ -30,7 +31,7 @@ def train(config: Config, resume: bool = False, launcher: str = "none") -> Runne
             "broadcast_buffers": False,
             "find_unused_parameters": config.get("find_unused_parameters", False),
         }
-    runner = Runner.from_cfg(config)
+    runner = RUNNERS.get(config.get("runner_type", "Runner")).from_cfg(config)
     runner.train()
     return runner
 

@@ -1,0 +1,94 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+from detection.errors import DetectionError
+from detection.export import export_onnx
+from detection.runtime import ModelFileError, Predictor
+from detection.training.loading import load_detector
+
+
+@pytest.fixture(scope="module")
+def model_file(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("export") / "bars.onnx"
+    export_onnx(*trained, path)
+    return path
+
+
+@pytest.mark.parametrize("size", [(64, 96), (32, 256), (160, 32)])
+def test_predictor_finds_what_validation_finds(trained, model_file, size):
+    from mmengine.dataset import pseudo_collate
+    from shapes import Shapes
+
+    batch = pseudo_collate([Shapes(3, 5, size)[i] for i in range(3)])
+    with torch.no_grad():
+        expected = load_detector(*trained)[0].test_step(batch)
+    found = Predictor(model_file, threads=1).predict(
+        torch.stack(batch["inputs"]).permute(0, 2, 3, 1).numpy(), 0.001
+    )
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours.scores[0], theirs.pred_instances.scores[0], atol=0.01)
+        assert np.abs(ours.boxes[0] - theirs.pred_instances.bboxes.numpy()).max(1).min() < 0.3
+
+
+def test_the_file_is_whole_small_and_free_of_paths(trained, model_file):
+    assert list(model_file.parent.iterdir()) == [model_file]
+    onnx.checker.check_model(model_file)
+    kernels = [t for t in onnx.load(model_file).graph.initializer if len(t.dims) == 4 and t.dims[0] > 1]
+    assert {t.data_type for t in kernels} == {onnx.TensorProto.FLOAT16}
+    content = model_file.read_bytes()
+    for private in (str(Path(__file__).parents[2]), "site-packages", "stack_trace"):
+        assert private.encode() not in content
+
+
+def test_the_card_travels_with_the_model(model_file):
+    predictor = Predictor(model_file, threads=1)
+    card = predictor.card
+    assert (card.classes, card.tile_size, card.preprocessing) == (
+        ("bright", "dark"),
+        (64, 96),
+        {"background": 128},
+    )
+    blank = np.full((1, 64, 96, 3), 128, np.uint8)
+    assert predictor.candidates(blank).shape == (1, 3 * (8 * 12 + 4 * 6 + 2 * 3), 7)
+    assert len(predictor.predict(blank)[0]) == 0
+    with pytest.raises(ValueError, match="multiples of 32"):
+        predictor.predict(blank[:, :60])
+    with pytest.raises(ValueError, match="uint8"):
+        predictor.predict(blank / 255)
+
+
+def test_missing_foreign_and_newer_files_get_one_line(model_file, tmp_path):
+    model = onnx.load(model_file)
+    card = json.loads(model.metadata_props[0].value)
+    onnx.helper.set_model_props(model, {"model_card": json.dumps({**card, "format_version": 2})})
+    onnx.save(model, tmp_path / "newer")
+    onnx.helper.set_model_props(model, {})
+    onnx.save(model, tmp_path / "foreign")
+    (tmp_path / "text").write_text("no model")
+    for name, cause in {
+        "absent": "no such",
+        "text": "not an ONNX",
+        "foreign": "model card",
+        "newer": "upgrade",
+    }.items():
+        with pytest.raises(ModelFileError, match=rf"^.*{name}.*{cause}.*$"):
+            Predictor(tmp_path / name, threads=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"model_card__classes": ("dark", "bright")}, "learned"),
+        ({"model_card__classes": ("bright",)}, "1 classes"),
+        ({"model_card__tile_size": (60, 96)}, "multiples of 32"),
+        ({"model_card__treshold": 0.5}, "treshold"),
+    ],
+)
+def test_a_wrong_card_is_refused(trained, example, tmp_path, options, cause):
+    with pytest.raises(DetectionError, match=cause):
+        export_onnx(example(**options), trained[1], tmp_path / "m.onnx")
