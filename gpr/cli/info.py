@@ -92,7 +92,7 @@ def _rows(facts: dict[str, Any]) -> dict[str, str]:
         )
         or "unknown",
         "antenna offset": stated("{antenna_offset_m:.4g} m", "antenna_offset_m"),
-        "permittivity": stated("{permittivity:.4g}, as set and not calibrated", "permittivity"),
+        "permittivity": stated("{permittivity:.4g}", "permittivity"),
         "marks": f"{len(marks):,}, at traces {listed}" if marks else "none",
         "mark spacing": stated("{mark_spacing_m:.4g} m, as set", "mark_spacing_m") if marks else "",
         "satellite fixes": "{:,}, the first at {latitude_deg:.6f}, {longitude_deg:.6f}".format(

@@ -11,11 +11,11 @@ VERSION = 1
 NUMBERS = (
     "dt_ns", "dz_m", "dx_m", "start_ns", "antenna_mhz", "antenna_offset_m", "permittivity", "mark_spacing_m",
 )  # fmt: skip
-_TITLE = "gpr-toolkit axes"
+STAMP_TITLE = "gpr-toolkit axes"
 
 
 def stamp_lines(header: Header) -> list[str]:
-    lines = [f"{_TITLE} = {VERSION}"]
+    lines = [f"{STAMP_TITLE} = {VERSION}"]
     lines += [
         f"{name} = {float(value)!r}" for name in NUMBERS if (value := getattr(header, name)) is not None
     ]
@@ -31,7 +31,7 @@ def stamp_lines(header: Header) -> list[str]:
 def stamped_header(lines: list[str]) -> Header | None:
     """The inverse of `stamp_lines`; `None` where the lines are someone else's."""
     fields = Fields("the stored axes", "\n".join(lines).encode())
-    version = fields.number(_TITLE.upper())
+    version = fields.number(STAMP_TITLE.upper())
     if version is None:
         return None
     check_version(version, VERSION)

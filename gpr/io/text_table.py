@@ -10,9 +10,12 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.io.notices import warn
+from gpr.io.stamp import STAMP_TITLE
 
 _PADDING = " \t,;|\"'\xa0\u3000\x1a"
-_COMMENT = ("#", "%", "//")
+#: A spreadsheet's error in the first cell, such as `#DIV/0!`, does not make a row a comment.
+_COMMENT = re.compile(r"[\s,;\"]*+(?:#(?![A-Z/0]+[!?]|N/A|#+[,;\t])|%|//)")
+_NO_NUMBERS = "it has no rows of numbers, so it is not a matrix of samples"
 _NUMERIC_ROW = re.compile(r"(?:[-+\d\s.,;|\"'e]++|nan|inf)++", re.IGNORECASE)
 _NUMERIC_CELL = re.compile(r"[-+]?(?:[\d.,]*\d\.?(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _GROUPING_SPACE = re.compile(r"(?<=\d)[ '\xa0\u202f](?=\d{3}(?!\d))")
@@ -32,6 +35,10 @@ def is_numeric_row(row: str) -> bool:
     return _NUMERIC_ROW.fullmatch(row) is not None and any(digit in row for digit in "0123456789")
 
 
+def count_cells(row: str) -> int:
+    return sum(map(bool, _tabbed(row, _separator(row)).split("\t")))
+
+
 def filled_rows(text: str) -> list[tuple[int, str]]:
     """Each row that holds anything, with its line number."""
     lines = text.replace("\r\r\n", "\n").replace("\N{FULLWIDTH COMMA}", ",").splitlines()
@@ -40,11 +47,15 @@ def filled_rows(text: str) -> list[tuple[int, str]]:
 
 def parse_table(path: Path, text: str) -> TextTable:
     lines = filled_rows(text)
-    notes = [row for _, row in lines if row.lstrip(_PADDING).startswith(_COMMENT)]
-    lines = [(number, row) for number, row in lines if not row.lstrip(_PADDING).startswith(_COMMENT)]
-    typical = [row for _, row in lines[:: max(len(lines) // 50, 1)] if is_numeric_row(row)]
+    notes = [row for _, row in lines if _COMMENT.match(row)]
+    lines = [(number, row) for number, row in lines if not _COMMENT.match(row)]
+    spread = [row for _, row in lines[:: max(len(lines) // 50, 1)]]
+    # Failing clean rows, those that are mostly digits lead to a message about the cell that is not.
+    typical = [*filter(is_numeric_row, spread)] or [
+        r for r in spread if 2 * sum(map(str.isdigit, r)) > len(r)
+    ]
     if not typical:
-        raise InputError("it has no rows of numbers, so it is not a matrix of samples")
+        raise InputError(_NO_NUMBERS)
     separator = _separator(max(typical, key=len))
     rows = [_tabbed(row, separator) for _, row in lines]
     width = Counter(_tabbed(row, separator).count("\t") + 1 for row in typical[::-1]).most_common(1)[0][0]
@@ -52,18 +63,19 @@ def parse_table(path: Path, text: str) -> TextTable:
     first = next((i for i, row in enumerate(rows) if not _is_heading(row, filled)), len(rows))
     last = next((i for i in range(len(rows), first, -1) if not _is_words(rows[i - 1], filled)), first)
     if last == first:
-        raise InputError("it has no rows of numbers, so it is not a matrix of samples")
+        raise InputError(_NO_NUMBERS)
     if last - first > 1 and rows[-1].count("\t") + 1 < width and is_numeric_row(rows[-1]):
         last = min(last, len(rows) - 1)
         warn(path, f"line {lines[-1][0]}, the last, is cut off and was dropped")
     numbers = [number for number, _ in lines[first:last]]
     body = [_fitted(row, width, number) for number, row in zip(numbers, rows[first:last], strict=True)]
-    if separator == "," and all(re.fullmatch(r"-?\d+\t\d+", row) for row in body[:1000]):
+    is_ours = any(STAMP_TITLE in note for note in notes)
+    if separator == "," and not is_ours and all(re.fullmatch(r"-?\d+\t\d+", row) for row in body[:1000]):
         _refuse_split_decimals(body, numbers[0])
-    values = _values(_with_decimal_points(body), numbers)
+    values = _values(body if separator == "," and '"' not in text else _with_decimal_points(body), numbers)
     used = np.flatnonzero(~np.isnan(values).all(axis=0) | _named_columns(body[0], width))
     if not len(used):
-        raise InputError("it has no rows of numbers, so it is not a matrix of samples")
+        raise InputError(_NO_NUMBERS)
     span = slice(used[0], used[-1] + 1)  # spreadsheets pad tables with empty columns
     labels = rows[first - 1].split("\t")[span] if first else []
     notes += [row for _, row in lines[:first]]
@@ -144,15 +156,15 @@ def _refuse_split_decimals(body: list[str], number: int) -> None:
 def _with_decimal_points(body: list[str]) -> list[str]:
     """Settle, for the whole table, which of point and comma is the decimal mark and which groups digits."""
     text = "\n".join(body)
-    if "," in text and "." in text:
-        grouping = next((mark for mark in ",." if _only_groups(text, mark)), None)
-        # With neither grouping digits, both are decimal marks, as in a table that two people typed.
-        text = text.replace(grouping, "") if grouping else text
-    elif "," in text and _only_groups(text, ",") and re.search(r"(?<![\d,])[1-9]\d{0,2}(?![\d,])", text):
-        text = text.replace(",", "")  # 1,234 beside 567
-    elif re.search(r"\.\d{3}\.", text[:1_000_000]) and _only_groups(text, "."):
-        text = text.replace(".", "")
-    return text.replace(",", ".").split("\n")
+    marks = [mark for mark in ",." if mark in text]
+    grouping = next((mark for mark in marks if _only_groups(text, mark)), None)
+    if grouping and len(marks) == 1 and not re.search(r"[.,]\d{3}[.,]", text):
+        if not re.search(r"(?<![\d.,])[1-9]\d{0,2}(?![\d.,])", text):
+            grouping = None  # three decimals throughout
+        elif not re.search(r"[.,]\d\d0", text):  # 567 beside 1,230 would have settled it
+            shown = re.findall(r"\d+[.,]\d+", text)[0]
+            raise InputError(f"{shown} may be thousands or a decimal; save it with no thousands separators")
+    return (text.replace(grouping, "") if grouping else text).replace(",", ".").split("\n")
 
 
 def _only_groups(text: str, mark: str) -> bool:

@@ -33,7 +33,8 @@ class Maker:
         heads = b"".join(
             packed(
                 1024, (0, "<4H", 0xFF, start, len(self.data), bits),
-                (14, "<4f", per_m, per_mark, position, ns), (52, "<Hf", len(antennas), 6.5), (98, "14s", antenna),
+                (14, "<4f", per_m, per_mark, position, ns),
+                (52, "<Hf", len(antennas), 6.5), (98, "14s", antenna),
             )
             for antenna, ns in zip(antennas, ranges, strict=True)
         )  # fmt: skip
@@ -147,7 +148,8 @@ class Maker:
 
         notes = strings(
             "ACQUISITION_DATE 12/24/22", "ACQUISITION_TIME 13:07:20", "SPR_SAMPLING_INTERVAL 100",
-            "SPR_SHAFT_INTERVAL 0.025", "SPR_TRIGGER_MODE SHAFT", "SPR_MEDIUM_DIELECTRIC 09.00", "UNITS METERS",
+            "SPR_SHAFT_INTERVAL 0.025", "SPR_TRIGGER_MODE SHAFT", "SPR_MEDIUM_DIELECTRIC 09.00",
+            "UNITS METERS",
         )  # fmt: skip
         block = packed(32, (0, "<2H2IB", 0x4422, 64, 64, 32, 1)) + strings("LINE_ID 01").ljust(32, b"\0")
         pointers = 32 + 48 + len(notes) + 128 * np.arange(12)

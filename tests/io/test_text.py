@@ -77,10 +77,16 @@ def test_one_trace_to_a_row(make):
     assert_array_equal(gpr.read(make.file("a.csv", table(data=DATA.T)), transpose=True).data, DATA)
 
 
-def test_whole_numbers_grouped_in_thousands(make):
-    assert_array_equal(
-        gpr.read(make.file("a.csv", "1,200;-35\n7;-12,000\n")).data, [[1200, -35], [7, -12000]]
-    )
+@pytest.mark.parametrize("mark", ",.")
+def test_whole_numbers_grouped_in_thousands(make, mark):
+    path = make.file("a.csv", f"1{mark}200;-35\n7;-12{mark}345\n")
+    assert_array_equal(gpr.read(path).data, [[1200, -35], [7, -12345]])
+
+
+def test_a_named_axis_may_be_any_column(make):
+    line = gpr.read(make.file("a.csv", "a,b,Depth (cm)\n4,-1,0\n-2,7,2\n3,3,4\n"))
+    assert_array_equal(line.data, [[4, -1], [-2, 7], [3, 3]])
+    assert (line.dz_m, line.dt_ns) == (0.02, None)
 
 
 def test_a_long_table(make):
@@ -112,6 +118,9 @@ def test_a_cut_off_last_row_is_dropped(make):
         ("5,1,3\n\n4,5\n7,8,9\n", "line 3 has 2 values where the others have 3"),
         ("1,5\n-2,25\n0,75\n", "may be two values or one with a decimal comma"),
         ("time,a\n0,1.5\n1,2.5\n2,0.5\n4,1.5\n5,1.5\n", "does not rise in even steps"),
+        ("#DIV/0!,7,3\n4,5,6\n7,8,9\n", "line 1, column 1 holds '#DIV/0!'"),
+        ("1234,5678,ok\n4321,8765,ok\n", "line 1, column 3 holds 'ok'"),
+        ("1.234;-35\n7;-12.345\n", "1.234 may be thousands or a decimal"),
         ("Dear diary\n", "no rows of numbers"),
     ],
 )

@@ -41,6 +41,9 @@ def dt1_line(path: Path, fields: Fields, content: bytes | None = None) -> FileLi
             f"not a DT1 file: its first trace claims {first['samples']:g} samples "
             f"of {first['sample_bytes']:g} bytes"
         )
+    window_ns = fields.number("TOTAL TIME WINDOW")
+    if window_ns is None:
+        raise InputError(f"{fields.name} has no TOTAL TIME WINDOW line, so it is empty or not a DT1 header")
     samples, declared = int(first["samples"]), fields.number("NUMBER OF PTS/TRC")
     if declared and declared != samples:
         warn(path, f"{fields.name} declares {declared:g} samples a trace, but the traces hold {samples}")
@@ -55,7 +58,7 @@ def dt1_line(path: Path, fields: Fields, content: bytes | None = None) -> FileLi
     traces = records.columns(TRACE_HEADER, shape[1])
     unit_m = _unit_m(path, fields)
     header = Header(
-        dt_ns=(fields.number("TOTAL TIME WINDOW") or 0) / (declared or samples),
+        dt_ns=window_ns / (declared or samples),
         dx_m=_step_m(path, fields, traces["position"], unit_m) if unit_m else None,
         antenna_mhz=fields.number("NOMINAL FREQUENCY"),
         antenna_offset_m=(fields.number("ANTENNA SEPARATION") or 0) * unit_m or None,

@@ -200,7 +200,7 @@ def write(line: Line, path: Path) -> None:
     ):
         if value > limit:
             raise InputError(f"SEG-Y holds at most {limit:,} {what}, and this has {value:,}; write HDF5")
-    cards = [f"Ground-penetrating radar. The sample interval fields hold {unit}."]
+    cards = ["Ground-penetrating radar", f"The sample interval fields hold {unit}"]
     cards += stamp_lines(replace(header, marks=()))
     cards += [""] * (38 - len(cards)) + ["SEG Y REV1", "END TEXTUAL HEADER"]
     text = "".join(f"C{number:2} {card}".ljust(80) for number, card in enumerate(cards, 1)).encode("cp037")

@@ -4,6 +4,7 @@ import re
 import tempfile
 import warnings
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,8 @@ from gpr.io.notices import warn
 from gpr.io.records import read_at
 from gpr.io.sidecars import as_text
 from gpr.io.spacing import METRES
-from gpr.io.stamp import stamp_lines, stamped_header
-from gpr.io.text_table import filled_rows, is_numeric_row, parse_table
+from gpr.io.stamp import STAMP_TITLE, stamp_lines, stamped_header
+from gpr.io.text_table import TextTable, count_cells, filled_rows, is_numeric_row, parse_table
 from gpr.radargram import Header, Line
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".asc")
@@ -49,19 +50,18 @@ def is_line(path: Path) -> bool:
     if not numeric:
         return False
     notes = [row for row in rows[:50] if not is_numeric_row(row)]
-    if "samples" in _stated(notes) or any("gpr-toolkit axes" in row for row in notes):
+    if "samples" in _stated(notes) or any(STAMP_TITLE in row for row in notes):
         return True
-    columns = len(re.findall(r"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?", max(numeric, key=len)))
-    if columns >= 10:
+    if count_cells(max(numeric, key=len)) >= 10:
         return len(numeric) >= 16 or path.stat().st_size > _PEEK_BYTES
     try:
         with warnings.catch_warnings(action="ignore"):
             values = parse_table(path, "\n".join(rows[:-1])).values
     except InputError:
         return False
-    # A few traces: unlike coordinates or a design table, each is long and swings about zero.
+    # A few traces: unlike coordinates or a design table, each swings about zero.
     swings = (values.min(axis=0) < 0) & (values.max(axis=0) > 0)
-    return len(values) >= 60 and bool(swings[-1] and swings[1:].all())
+    return len(values) >= 16 and bool(swings[-1] and swings[1:].all())
 
 
 def read(path: Path, channel: int, transpose: bool = False) -> FileLine:
@@ -69,30 +69,28 @@ def read(path: Path, channel: int, transpose: bool = False) -> FileLine:
     values, details = table.values, dict[str, str]()
     header = stamped_header([note.strip('#", \t;') for note in table.notes])
     if header is None:
-        stated = _stated(table.notes)
-        shape = int(stated.get("samples", 0)), int(stated.get("traces", 0))
-        if (
-            shape[0] > 1
-            and shape[1] > 1
-            and values.shape not in (shape, shape[::-1])
-            and len(values) > 1.5 * shape[0]
-            and values.shape[1] < 10
-        ):
-            values, header = _from_long_table(path, values, *shape), Header()
-        else:
-            transpose = transpose or (values.shape == shape[::-1] != shape)
-            labels = [] if transpose else table.labels
-            values, header = _without_axes(values.T if transpose else values, labels, details)
-            if any(declared not in (0, found) for declared, found in zip(shape, values.shape, strict=True)):
-                warn(
-                    path,
-                    f"its heading declares the shape {shape}, but it holds {values.shape}",
-                )
-        dt_ns = header.dt_ns or stated.get("dt_ns") or stated.get("window_ns", 0) / len(values)
-        header = replace(header, dt_ns=None if header.dz_m else dt_ns, dx_m=stated.get("dx_m"))
+        values, header = _from_other_software(path, table, transpose, details)
     if missing := np.count_nonzero(~np.isfinite(values)):
         warn(path, f"{missing:,} of its values are empty or not finite")
     return FileLine.in_memory(path, header, values, details)
+
+
+def _from_other_software(
+    path: Path, table: TextTable, transpose: bool, details: dict[str, str]
+) -> tuple[np.ndarray, Header]:
+    values, stated = table.values, _stated(table.notes)
+    samples, traces = shape = int(stated.get("samples", 0)), int(stated.get("traces", 0))
+    is_turned = values.shape == (traces, samples) != shape
+    if samples > 1 and traces and not is_turned and len(values) > 1.5 * samples and values.shape[1] < 10:
+        values, header = _from_long_table(path, values, samples), Header()
+    elif transpose or is_turned:
+        values, header = _without_axes(values.T, [], details)
+    else:
+        values, header = _without_axes(values, table.labels, details)
+    if any(declared not in (0, found) for declared, found in zip(shape, values.shape, strict=True)):
+        warn(path, f"its heading declares the shape {shape}, but it holds {values.shape}")
+    dt_ns = header.dt_ns or stated.get("dt_ns") or stated.get("window_ns", 0) / len(values)
+    return values, replace(header, dt_ns=None if header.dz_m else dt_ns, dx_m=stated.get("dx_m"))
 
 
 def _stated(notes: list[str]) -> dict[str, float]:
@@ -101,11 +99,11 @@ def _stated(notes: list[str]) -> dict[str, float]:
     return {name: float(match[1].replace(",", ".")) for name, match in found.items() if match}
 
 
-def _from_long_table(path: Path, values: np.ndarray, samples: int, traces: int) -> np.ndarray:
+def _from_long_table(path: Path, values: np.ndarray, samples: int) -> np.ndarray:
     """Trace follows trace. Columns but the amplitude are constant, or only rise, along a trace."""
     whole = len(values) // samples
-    if whole != traces or len(values) % samples:
-        warn(path, f"its heading declares {traces:,} traces, but it holds {whole:,} whole ones")
+    if len(values) % samples:
+        warn(path, "the last trace is cut off and was dropped")
     cube = values[: whole * samples].reshape(whole, samples, -1)
     moving = np.flatnonzero((cube[:, 1:] != cube[:, :-1]).any(axis=(0, 1)))
     swinging = moving if len(moving) == 1 else np.flatnonzero((cube[:, 1:] < cube[:, :-1]).any(axis=(0, 1)))
@@ -133,32 +131,36 @@ def _is_numbering(values: np.ndarray) -> bool:
 def _without_axes(
     values: np.ndarray, labels: list[str], details: dict[str, str]
 ) -> tuple[np.ndarray, Header]:
-    """Take off a first row that numbers or places the traces, and first columns that do so for samples."""
+    """Take off a first row that numbers or places the traces, and the columns that do so for samples."""
     top = values[0, 1:]
     is_axis = _is_numbering(values[0]) or _is_numbering(top) or (len(top) >= 8 and _even_step(top))
     if is_axis and len(values) > 1 and not labels and not _even_step(values[-1, 1:]):
         values, details["first row"] = values[1:], "taken as the traces' numbers or positions"
+    names = [label.casefold() for label in labels] or [""] * values.shape[1]
+    times = [i for i, name in enumerate(names) if _TIME_LABEL.search(name)]
+    depths = [i for i, name in enumerate(names) if _DEPTH_LABEL.search(name) and i not in times]
+    # Where many columns bear such a word, it names the traces.
+    times, depths = (found if len(found) == 1 else [] for found in (times, depths))
+    unnamed = []
+    if len(values) >= (3 if labels else 8) and not _even_step(values[:, -1]):
+        unnamed = list(takewhile(lambda i: _even_step(values[:, i]), range(min(values.shape[1], 2))))
+    axes = {*times, *depths, *unnamed}
+    if len(axes) in (0, values.shape[1]):
+        return values, Header()
     header = Header()
-    for label in [*(label.casefold() for label in labels[:2]), "", ""][:2]:
-        column, step = values[:, 0], _even_step(values[:, 0])
-        is_time, is_depth = _TIME_LABEL.search(label), _DEPTH_LABEL.search(label)
-        by_shape = step and len(values) >= 8 and not _even_step(values[:, -1])
-        if values.shape[1] < 2 or not (is_time or is_depth or by_shape or (labels and _is_numbering(column))):
-            break
-        values, words = values[:, 1:], re.findall(r"[a-z\N{GREEK SMALL LETTER MU}]+", label)
-        if (is_time or is_depth) and not step:
-            if header.dt_ns:
-                continue  # depths beside times, which the antenna offset makes uneven
+    if column := times or depths or [i for i in unnamed if not _is_numbering(values[:, i])]:
+        name, step = names[column[0]], _even_step(values[:, column[0]])
+        if not step:
             raise InputError(
-                f"its column {label!r} does not rise in even steps; a row may be missing or doubled"
+                f"its column {name!r} does not rise in even steps; a row may be missing or doubled"
             )
-        if step and is_depth and not is_time:
-            unit_m = next((METRES[word] for word in words if word in METRES), None)
-            header = header if header.dt_ns or not unit_m else Header(dz_m=step * unit_m)
-        elif step and (is_time or not _is_numbering(column)) and not header.dt_ns:
+        words = re.findall(r"[a-z\N{GREEK SMALL LETTER MU}]+", name)
+        if column is depths:
+            header = Header(dz_m=step * next((METRES[word] for word in words if word in METRES), 0))
+        else:
             unit = next((word for word in words if word in _NS), "s" if step < 1e-7 else "ns")
             header, details["time column"] = Header(dt_ns=step * _NS[unit]), f"taken as {unit}"
-    return values, header
+    return np.delete(values, list(axes), axis=1), header
 
 
 def write(line: Line, path: Path) -> None:
