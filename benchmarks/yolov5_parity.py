@@ -15,6 +15,7 @@ from typing import Any
 from unittest.mock import MagicMock
 
 import torch
+from packaging.version import Version
 
 from detection.training.loading import load_config, load_detector
 
@@ -23,7 +24,6 @@ CONFIG = Path(__file__).parents[1] / "configs/_base_/yolov5.py"
 # The peer imports these for plots, downloads and its own NMS. Building and running its model uses none.
 UNUSED_BY_MODEL = (
     "pandas",
-    "pkg_resources",
     "psutil",
     "seaborn",
     "torchvision",
@@ -41,6 +41,7 @@ def peer_model(folder: Path, pictures: torch.Tensor) -> Any:
     """The peer's YOLOv5s with random weights and random batch-norm statistics."""
     sys.path.append(str(folder))
     sys.modules.update({name: MagicMock() for name in UNUSED_BY_MODEL})
+    sys.modules["pkg_resources"] = MagicMock(parse_version=Version)  # gone from current setuptools
     yolo = importlib.import_module("yolov5.models.yolo")
     model = yolo.DetectionModel(str(folder / "yolov5/models/yolov5s.yaml"))
     norms = [m for m in model.modules() if isinstance(m, torch.nn.BatchNorm2d)]

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,3 +35,8 @@ def configured(args: argparse.Namespace) -> Iterator[Config]:
         yield config
     except (DetectionError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except (KeyError, TypeError) as error:
+        # Raised by the registry itself, these mean an unknown type or a wrong argument in the config.
+        if traceback.extract_tb(error.__traceback__)[-1].name != "build_from_cfg":
+            raise
+        sys.exit(f"Error: {args.config}: {str(error.args[0]).split('. Please')[0]}")

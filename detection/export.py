@@ -117,7 +117,8 @@ def _strip_provenance(model: onnx.ModelProto) -> None:
     """The exporter notes source paths and stack traces on every node."""
     graph = model.graph
     del graph.value_info[:]
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     model.ir_version = 8  # all that opset 18 needs; older runtimes refuse a later one

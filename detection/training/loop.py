@@ -1,5 +1,6 @@
 """The training loop."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -8,6 +9,9 @@ from typing import Any
 from mmdet.registry import LOOPS
 from mmengine.dataset import InfiniteSampler
 from mmengine.runner import IterBasedTrainLoop, set_random_seed
+from mmengine.runner.loops import _InfiniteDataloaderIterator
+
+from detection.errors import DetectionError
 
 
 @LOOPS.register_module()
@@ -22,6 +26,11 @@ class IterationLoop(IterBasedTrainLoop):
         runner.model.train()
         while self.iter < self.max_iters and not self.stop_training:
             self.run_iter(next(batches))
+            if not math.isfinite(runner.message_hub.get_scalar("train/loss").current()):
+                # Going on would replace the good checkpoints with ruined ones.
+                raise DetectionError(
+                    f"The loss is not finite at iteration {self.iter}: lower the learning rate."
+                )
             self._decide_current_val_interval()
             due = self.iter % self.val_interval == 0 or self.iter == self.max_iters
             if due and self.iter >= self.val_begin and runner.val_loop is not None:
@@ -41,5 +50,5 @@ class IterationLoop(IterBasedTrainLoop):
         if isinstance(sampler, InfiniteSampler):
             sampler.indices = islice(sampler._indices_of_rank(), self.iter * loader.batch_size, None)
         loader._iterator = None  # or persistent workers would keep their old seeds
-        self.dataloader_iterator: Iterator = type(self.dataloader_iterator)(loader)
+        self.dataloader_iterator = _InfiniteDataloaderIterator(loader)
         return self.dataloader_iterator

@@ -7,7 +7,9 @@ from mmengine.config import Config
 from mmengine.model import is_model_wrapper
 from mmengine.registry import RUNNERS
 from mmengine.runner import Runner, find_latest_checkpoint
+from torch import nn
 
+from detection.compat import read_checkpoint
 from detection.errors import DetectionError
 from detection.training.loading import load_weights
 
@@ -32,14 +34,26 @@ def train(config: Config, resume: bool = False, launcher: str = "none") -> Runne
             "find_unused_parameters": config.get("find_unused_parameters", False),
         }
     runner = RUNNERS.get(config.get("runner_type", "Runner")).from_cfg(config)
+    if config.get("load_from"):
+        _check_starting_weights(runner.model, config.load_from)
     runner.train()
     return runner
+
+
+def _check_starting_weights(model: nn.Module, path: str) -> None:
+    """Transfer may leave some tensors unloaded, but MMEngine only warns even if that is all of them."""
+    saved = tuple(read_checkpoint(path)["state_dict"])
+    if not any(name.endswith(saved) for name in model.state_dict()):  # wrappers add prefixes
+        raise DetectionError(
+            f"{path} has no tensor of this model. Convert yolov5 weights with tools/export.py first."
+        )
 
 
 def evaluate(config: Config, checkpoint: Path) -> dict[str, float]:
     """Score a checkpoint or weights file on the config's test data."""
     config = config.copy()
     config.load_from, config.resume, config.custom_hooks = None, False, []
+    config.work_dir = str(Path(config.work_dir, "test"))  # the runner would overwrite the training's config
     runner = Runner.from_cfg(config)
     load_weights(runner.model.module if is_model_wrapper(runner.model) else runner.model, checkpoint)
     return runner.test()

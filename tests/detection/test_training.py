@@ -15,6 +15,7 @@ from detection.training.muon import orthogonalise
 from detection.training.run import evaluate, train
 
 ROOT = Path(__file__).parents[2]
+EXAMPLE = str(ROOT / "tests/detection/shapes_yolov5.py")
 SHORT = {
     "val_cfg": None,
     "val_dataloader": None,
@@ -86,10 +87,22 @@ def test_mmdet_apis_take_the_checkpoint(trained, tmp_path):
     assert torch.equal(from_array.scores, from_file.scores)
 
 
-def test_a_script_ends_a_mistake_with_one_line(monkeypatch):
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.py"], "no such config"),
+        ([EXAMPLE, "--cfg-options", "model.neck.type=MDFNP"], "MDFNP is not in"),
+        ([EXAMPLE, "--cfg-options", "model.neck.repaets=2"], "repaets"),
+        ([EXAMPLE, "--cfg-options", "load_from=foreign.pth"], "no tensor of this model"),
+        ([EXAMPLE, "--cfg-options", "optim_wrapper.optimizer.lr=1e30"], "not finite"),
+    ],
+)
+def test_a_script_ends_a_mistake_with_one_line(monkeypatch, tmp_path, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    torch.save({"model.0.conv.weight": torch.zeros(1)}, "foreign.pth")
     monkeypatch.setattr("detection.cli.tune_process", lambda: None)  # it would outlast this test
-    monkeypatch.setattr(sys, "argv", ["train.py", "absent.py"])
-    with pytest.raises(SystemExit, match=r"^Error: absent\.py: no such config file\.$"):
+    monkeypatch.setattr(sys, "argv", ["train.py", *arguments])
+    with pytest.raises(SystemExit, match=f"^Error: .*{cause}.*$"):
         runpy.run_path(ROOT / "tools/train.py", run_name="__main__")
 
 
