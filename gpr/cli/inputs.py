@@ -153,10 +153,11 @@ def _files(given: str, layout: "Layout | None", out: Path | None) -> list[Input]
         if not path.is_dir():
             data = data_file(path) if path.is_file() and not layout else path
             return [Input(data, given if data == path else str(data))]
-        found = [p for p in files_under(path, out) if is_line(p, layout)]
+        files, errors = files_under(path, out)
     except (InputError, OSError) as error:
         return [Input(path, given, problem=_reason(error, path))]
-    items = [Input(p, p.relative_to(path).as_posix()) for p in found]
+    items = [Input(p, p.relative_to(path).as_posix()) for p in files if is_line(p, layout)]
+    items += [Input(Path(e.filename), str(e.filename), problem=_reason(e, Path(e.filename))) for e in errors]
     return items or [Input(path, given, problem="there is no radar file, matrix or image in this folder")]
 
 

@@ -7,17 +7,19 @@ _GSSI_MODELS_MHZ = {
     "3102": 500, "50800": 800, "3101": 900, "51600": 1600, "SS MINI": 1600, "62000": 2000, "62300": 2300,
     "52600": 2600,
 }  # fmt: skip
-_VALUE = r"\d{1,5}(?:[.,]\d{1,3})?"
-_WITH_UNIT = re.compile(rf"(?<![\d.,])({_VALUE})(?:/{_VALUE})?[ _]?([MG])HZ")
+_WITH_UNIT = re.compile(r"(?<![\d.,])(\d{1,5}(?:[.,]\d{1,5})?)[ _]?([MG])HZ")
 _DUAL = re.compile(r"(\d{2,4})/(\d{2,4})")
 _LEADING = re.compile(r"(?:GX|HDR)?[ _]?([1-9]\d{0,2}[05])(?![\d.])")
 
 
-def antenna_mhz(name: str, channel: int = 0) -> float | None:
-    """Read `400MHz`, `2.6GHZ`, `500_shielded`, `300/800D` or a GSSI model; `None` for any other name."""
+def antenna_mhz(name: str, channel: int | None = None) -> float | None:
+    """Read `400MHz`, `2.6GHZ`, `500_shielded` or a GSSI model; `None` for any other name.
+
+    A dual antenna's `300/800D` says nothing unless the file still has its two channels.
+    """
     name = name.strip().upper()
-    if (dual := _DUAL.match(name)) and channel < 2:
-        return float(dual[channel + 1])
+    if dual := _DUAL.match(name):
+        return float(dual[channel + 1]) if channel is not None and channel < 2 else None
     if stated := _WITH_UNIT.search(name):
         return float(stated[1].replace(",", ".")) * (1000 if stated[2] == "G" else 1) or None
     for model, mhz in _GSSI_MODELS_MHZ.items():

@@ -66,7 +66,10 @@ SIDECARS = {
     ".iprh": (".iprb",),
     ".dzx": (".dzt",),
     ".dzg": (".dzt",),
-    **dict.fromkeys((".cor", ".mrk", ".gps", ".gp2", ".gec", ".time", ".dza", ".ini", ".toml"), ()),
+    ".gec": (".dt",),
+    **dict.fromkeys((".cor", ".mrk", ".time"), (".rd7", ".rd3", ".iprb", ".dzt")),
+    **dict.fromkeys((".gps", ".gp2"), (".dt1", ".lte")),
+    **dict.fromkeys((".dza", ".ini", ".toml"), ()),
 }
 
 

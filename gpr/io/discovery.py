@@ -1,7 +1,6 @@
 """Which files of a folder are lines."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from gpr.errors import InputError
@@ -9,18 +8,21 @@ from gpr.io.catalogue import SIDECARS, find_format
 from gpr.io.formats import text
 from gpr.io.formats.raw import Layout
 
+_HIDDEN = (".", "$RECYCLE.BIN", "System Volume Information")
 
-def files_under(folder: Path, skip: Path | None = None) -> Iterator[Path]:
-    """Every file at any depth, in order, but for hidden ones and those in the folder `skip`."""
+
+def files_under(folder: Path, skip: Path | None = None) -> tuple[list[Path], list[OSError]]:
+    """Every file at any depth, in order, and an error for each folder that could not be listed.
+
+    Hidden files and the folder `skip` are left out.
+    """
     skip = skip and skip.resolve()
-    for parent, folders, names in os.walk(folder, onerror=_raise):
+    files, errors = list[Path](), list[OSError]()
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
         here = Path(parent)
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and (here / f).resolve() != skip)
-        yield from (here / name for name in sorted(names) if not name.startswith("."))
-
-
-def _raise(error: OSError) -> None:
-    raise error
+        folders[:] = sorted(f for f in folders if not f.startswith(_HIDDEN) and (here / f).resolve() != skip)
+        files += [here / name for name in sorted(names) if not name.startswith(".")]
+    return files, errors
 
 
 def is_line(path: Path, layout: Layout | None = None) -> bool:

@@ -91,7 +91,10 @@ def read(path: str | os.PathLike[str], channel: int = 0, **options: Any) -> Rada
     """
     line = open_line(path, channel, **options)
     samples, traces = line.shape
-    data = np.empty(line.shape, exact_float(line.traces(0, 1).dtype), order="F")
+    stored = line.traces(0, 1).dtype
+    if stored == exact_float(stored):
+        return Radargram.of(np.require(line.traces(0, traces), requirements="A"), line.header)
+    data = np.empty(line.shape, exact_float(stored), order="F")
     width = max(BLOCK_VALUES // 4 // samples, 1)
     for start in range(0, traces, width):
         data[:, start : start + width] = line.traces(start, start + width)

@@ -63,6 +63,15 @@ def test_a_wrong_trace_count_is_told(make):
         assert gpr.read(make.mala(rad=make.RAD.replace("TRACE:12", "TRACE:500"))).shape == (32, 12)
 
 
+@pytest.mark.parametrize("flag", [0, 0xF000])
+def test_a_dzt_with_traces_twice_as_long_as_declared(make, flag):
+    path = patch(make.dzt(words=(flag, 0xE800), marks=[5]), 4, struct.pack("<H", 16))
+    with pytest.warns(InputWarning, match="read as 32 samples"):
+        line = gpr.read(path)
+    assert_array_equal(line.data[2:], make.data[2:])
+    assert (line.dt_ns, line.marks) == (0.5, (5,))
+
+
 def test_an_interval_too_coarse_for_the_antenna_is_told(make):
     with pytest.warns(InputWarning, match="cannot record a 400 MHz antenna"):
         gpr.read(make.dzt(ranges=[320.0]))

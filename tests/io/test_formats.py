@@ -41,10 +41,10 @@ def test_the_content_decides_the_format(make, kind, name):
 @pytest.mark.parametrize(
     ("name", "mhz"),
     [
-        ("2.6GHZ", 2600), ("400MHz", 400), ("1.5/1.6GHz", 1500), ("250 MHz shielded=1", 250), ("400D", 400),
+        ("2.6GHZ", 2600), ("400MHz", 400), ("1.5/1.6GHz", 1600), ("250 MHz shielded=1", 250), ("400D", 400),
         ("500_shielded_egrip", 500), ("5103A", 400), ("D50800", 800), ("3101D", 900),
         ("SS MINI #454", 1600), ("GX450 HDR", 450), ("1,2 GHz", 1200),
-        ("MYSTERY", None), ("4108", None), ("41000S", None), ("", None),
+        ("MYSTERY", None), ("4108", None), ("41000S", None), ("", None), ("300/800D", None),
     ],
 )  # fmt: skip
 def test_antenna_names(name, mhz):

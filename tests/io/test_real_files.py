@@ -12,10 +12,10 @@ import gpr
 
 LISTING = Path(os.environ.get("GPR_DATA", "")) / "radar" / "expected.json"
 EXPECTED = json.loads(LISTING.read_text(encoding="utf-8")) if LISTING.is_file() else {"none": {}}
-WRONG_HEADER = "gssi_dzt/taobao/3333.DZT"
+STRETCHED = "gssi_dzt/taobao/3333.DZT"
 LOOKED_UP_MHZ = {"gssi_dzt/iet-gpr/File____001.DZT": 1600}
 CONTRADICTIONS = {
-    WRONG_HEADER: "declares 256 samples a trace, but a trace begins every 512",
+    STRETCHED: "declares 256 samples a trace, but the mark word recurs every 512",
     "mala/impdar/ten_col.rd3": "time window of 422.061 ns",
     "sns_dt1/gprpy-warr/XLINE00.DT1": "starts at 0.6",
     "segy/rgpr/test.sgy": "coordinate scalar",
@@ -29,7 +29,7 @@ def read_noting(path):
         return gpr.read(path), [str(w.message) for w in caught if w.category is gpr.InputWarning]
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if name != WRONG_HEADER])
+@pytest.mark.parametrize("name", EXPECTED)
 def test_listed_values(data_dir, name):
     expected = EXPECTED[name]
     line, notices = read_noting(data_dir / "radar" / name)
@@ -47,12 +47,9 @@ def test_listed_values(data_dir, name):
     assert all(CONTRADICTIONS[name] in notice for notice in notices)
 
 
-def test_a_dzt_with_traces_twice_as_long_as_declared(data_dir):
-    line, notices = read_noting(data_dir / "radar" / WRONG_HEADER)
-    assert line.shape == (512, 22)
-    assert line.marks == ()
-    assert list(line.data[100:105, 5]) == EXPECTED[WRONG_HEADER]["probe"]["values"]
-    assert CONTRADICTIONS[WRONG_HEADER] in notices[0]
-    # The antenna is 100 MHz, which confirms that the declared range spans the whole trace.
-    spectrum = np.abs(np.fft.rfft(line.data - line.data.mean(axis=0), axis=0)).mean(axis=1)
-    assert 60 < np.fft.rfftfreq(512, line.dt_ns / 1000)[spectrum.argmax()] < 140
+def test_each_trace_of_the_stretched_dzt_has_one_direct_wave(data_dir):
+    """Its mark words suggest 22 traces of 512 samples, but each of those would hold two direct waves."""
+    line, _ = read_noting(data_dir / "radar" / STRETCHED)
+    peaks_ns = np.abs(line.data).argmax(axis=0) * line.dt_ns
+    time_zero_ns = -EXPECTED[STRETCHED]["position_ns"]
+    assert np.all((peaks_ns > time_zero_ns) & (peaks_ns < time_zero_ns + 50))

@@ -93,6 +93,13 @@ def test_segy_opens_in_segyio_and_obspy(line, tmp_path):
     assert_array_equal(np.array(obspy.read(tmp_path / "a.sgy", "SEGY")).T, line.data)
 
 
+def test_segy_that_another_program_resampled_follows_its_interval_field(line, tmp_path):
+    gpr.write(line, tmp_path / "a.sgy")
+    with segyio.open(tmp_path / "a.sgy", "r+", ignore_geometry=True) as file:
+        file.bin[segyio.BinField.Interval] = 94
+    assert gpr.read(tmp_path / "a.sgy").dt_ns == 0.094
+
+
 @pytest.mark.parametrize(
     "change", [{"dt_ns": 40.0}, {"data": np.zeros((40_000, 2))}, {"data": np.zeros((4, 3000)), "dx_m": 900.0}]
 )

@@ -65,15 +65,17 @@ def read(path: Path, channel: int) -> FileLine:
     )
     if own["samples"] not in (0, first["samples"]):
         raise InputError(f"its channels declare {first['samples']} and {own['samples']} samples a trace")
-    records = _with_true_length(records)
+    records, stride = _reconciled(records)
     shape = records.shape()
     # Some control units put marks in the first channel alone.
-    marks = {m for c in {0, channel} for m in _marks(_mark_words(replace(records, channel=c), shape[1]))}
+    words = (_mark_words(replace(records, channel=c), shape[1])[::stride] for c in {0, channel})
+    marks = {stride * mark for own_words in words for mark in _marks(own_words)}
     antenna, first_antenna = (as_text(h["antenna"].split(b"\0")[0]).strip() for h in (own, first))
+    dual_mhz = antenna_mhz(first_antenna, channel) if count > 1 and "/" in first_antenna else None
     header = Header(
         dt_ns=own["range_ns"] / records.samples,
         dx_m=1 / first["scans_per_m"] if first["scans_per_m"] else None,
-        antenna_mhz=antenna_mhz(first_antenna if "/" in first_antenna else antenna, channel),
+        antenna_mhz=antenna_mhz(antenna) or dual_mhz,
         marks=tuple(marks | _dzx_marks(path)),
         permittivity=float(f"{own['permittivity']:.6g}"),
         mark_spacing_m=float(f"{first['mark_spacing_m']:.6g}"),
@@ -117,25 +119,30 @@ def _marks(words: np.ndarray) -> list[int]:
     return np.flatnonzero(words != values[usual]).tolist()
 
 
-def _with_true_length(records: Records) -> Records:
-    """Where only every k-th declared trace begins with the mark word, traces are k times as long."""
+def _reconciled(records: Records) -> tuple[Records, int]:
+    """The true records and how many of them share a mark word, where only every k-th begins with one.
+
+    Signal in its place on the others means that traces are k times as long as declared. A blank means
+    that software stretched the line with traces of its own, and the header is right.
+    """
     words = _mark_words(records, min(records.body_bytes // records.scan_bytes, 256))
-    for k in (2, 4, 8):
+    for k in (2, 3, 4, 8):
         if records.channels > 1 or len(words) < 4 * k:
             break
         heads, inner = words[::k], np.delete(words, np.s_[::k])
         flag = int(np.median(heads))
-        # A zero word says little, unless what lies between is clearly signal.
-        telling = flag not in _KNOWN_MARKS and (flag != 0 or len(np.unique(inner)) > 4)
-        if telling and np.mean(heads == flag) >= 0.9 and np.mean(inner == flag) <= 0.1:
-            true = k * records.samples
-            warn(
-                records.path,
-                f"the header declares {records.samples} samples a trace, but a trace begins every {true}; "
-                f"read as {true} samples over the declared time range",
-            )
-            return replace(records, samples=true)
-    return records
+        if flag in _KNOWN_MARKS or np.mean(heads == flag) < 0.8 or np.mean(inner == flag) > 0.1:
+            continue
+        found = f"the header declares {records.samples} samples a trace, but the mark word recurs every"
+        period = k * records.samples
+        if not inner.any():
+            cause = "the traces between have a blank one, as when software stretches a line; read as declared"
+            warn(records.path, f"{found} {period}: {cause}")
+            return records, k
+        if len(np.unique(inner)) > len(_KNOWN_MARKS):
+            warn(records.path, f"{found} {period}; read as {period} samples over the declared time range")
+            return replace(records, samples=period), 1
+    return records, 1
 
 
 def _dzx_marks(path: Path) -> set[int]:

@@ -83,11 +83,16 @@ def read(path: Path, channel: int) -> FileLine:
     traces = records.columns(_TRACE, shape[1], order)
     lengths = traces["samples"]
     if len(np.unique(lengths[lengths > 0])) > 1:
-        raise InputError("its traces differ in length, or it is damaged; export it with traces of one length")
+        if records.body_bytes % records.record_bytes:
+            raise InputError("its traces differ in length, or it is damaged; export them at one length")
+        warn(
+            path, f"its trace headers disagree on their length; {records.samples} samples fit the file's size"
+        )
     text = _text(fields["text"])
     details = {"byte order": "little-endian" if order == "<" else "big-endian"}
     header = stamped_header([text[at + 4 : at + 80] for at in range(0, _TEXT_BYTES, 80)])
-    if header is None:
+    # Another program may have resampled the line and kept our text.
+    if header is None or _interval_field(header) != fields["interval"]:
         interval = fields["interval"] or int(traces["interval"][0])
         details["interval field"] = f"{interval}, taken as picoseconds"
         stated = {name: float(m[1]) for name, pattern in _STATED.items() if (m := re.search(pattern, text))}
@@ -187,11 +192,15 @@ def _from_ibm(block: np.ndarray, order: str) -> np.ndarray:
     return values.reshape(block.shape[::-1]).T
 
 
+def _interval_field(header: Header) -> int:
+    step = header.dz_m or header.dt_ns
+    return max(round(min(step, 1e12) * 1000), 1) if step and step > 0 else 0
+
+
 def write(line: Line, path: Path) -> None:
     """Revision 1, big-endian. The interval field holds picoseconds; the text block holds the exact axes."""
     header, (samples, traces) = line.header, line.shape
-    unit, step = ("millimetres of depth", header.dz_m) if header.dz_m else ("picoseconds", header.dt_ns)
-    interval = max(round(step * 1000), 1) if step else 0
+    unit, interval = "millimetres of depth" if header.dz_m else "picoseconds", _interval_field(header)
     step_mm = (header.dx_m or 0) * 1000
     for what, value, limit in (
         ("samples a trace", samples, 2**15 - 1),
