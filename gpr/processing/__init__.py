@@ -1,15 +1,19 @@
 """Processing steps, and the array functions under them. See docs/processing.md."""
 
 from gpr.processing.backgrounds import background
+from gpr.processing.calibration import Hyperbola, fit_hyperbola, permittivity, permittivity_from_thickness
 from gpr.processing.chain import DEFAULT_CHAIN, check_steps, process
 from gpr.processing.decay import decay_gain
 from gpr.processing.depths import depth, usable_permittivity
+from gpr.processing.dips import fk
 from gpr.processing.direct_wave import DirectWave, find_direct_wave
 from gpr.processing.filters import bandpass, dc, deconvolve, dewow, envelope
 from gpr.processing.gains import agc, gain
 from gpr.processing.geometry import crop, distance, resample, reverse, stack
 from gpr.processing.lines import lazy, load, sample_traces
+from gpr.processing.migration import migrate
 from gpr.processing.operators import bandpass_matrix, dewow_matrix, resample_matrix
+from gpr.processing.recipe import read_recipe
 from gpr.processing.ringing import background_trace
 from gpr.processing.spectrum import antenna, estimate_antenna_mhz
 from gpr.processing.steps import STEPS
@@ -19,6 +23,7 @@ __all__ = [
     "DEFAULT_CHAIN",
     "STEPS",
     "DirectWave",
+    "Hyperbola",
     "agc",
     "antenna",
     "antenna_offset_m",
@@ -38,10 +43,16 @@ __all__ = [
     "envelope",
     "estimate_antenna_mhz",
     "find_direct_wave",
+    "fit_hyperbola",
+    "fk",
     "gain",
     "lazy",
     "load",
+    "migrate",
+    "permittivity",
+    "permittivity_from_thickness",
     "process",
+    "read_recipe",
     "resample",
     "resample_matrix",
     "reverse",

@@ -7,7 +7,7 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.processing.curves import median_trace
 from gpr.processing.folding import less, linear
-from gpr.processing.lines import LazyLine, Neighbourly, in_parallel
+from gpr.processing.lines import LazyLine, Neighbourly, check_reach, in_parallel, is_live, live
 from gpr.processing.mending import MEND_REACH, mend, mended
 from gpr.processing.operators import multiply
 from gpr.processing.ringing import background_trace
@@ -15,7 +15,6 @@ from gpr.processing.spectrum import with_antenna
 from gpr.processing.steps import Count, Step, interval_ns
 
 _WINDOW_TRACES = 201
-_MOST_WINDOW_VALUES = 1 << 22
 
 
 @Step
@@ -55,8 +54,8 @@ def _mean_trace(line: LazyLine) -> np.ndarray:
     sound = mended(line)
 
     def summed(start: int, stop: int) -> np.ndarray:
-        traces = sound.block(start, stop)
-        return np.append(traces.sum(axis=1, dtype=float), np.count_nonzero(traces.any(axis=0)))
+        traces = live(sound.block(start, stop))
+        return np.append(traces.sum(axis=1, dtype=float), traces.shape[1])
 
     total = sum(in_parallel(summed, sound.spans(0, line.shape[1])), np.zeros(line.shape[0] + 1))
     return total[:-1] / max(total[-1], 1)
@@ -64,21 +63,20 @@ def _mean_trace(line: LazyLine) -> np.ndarray:
 
 def _less_running_mean(line: LazyLine, window_traces: int) -> LazyLine:
     reach = min(window_traces // 2, line.shape[1])
-    most = _MOST_WINDOW_VALUES // line.shape[0]
-    if not window_traces // 2 >= 1 or 2 * reach > most:
-        raise InputError(
-            f"window_traces is {window_traces}, but must be from 2 to {most}; or use method=mean"
-        )
+    if window_traces < 2:
+        raise InputError("window_traces must be 2 or more")
+    check_reach(line.shape[0], reach)
 
     def subtract(traces: np.ndarray) -> np.ndarray:
-        count, sound = traces.shape[1], mend(traces.copy(order="F")).T
+        count, sound = traces.shape[1], mend(traces.copy(order="F"))
+        counted, dead = is_live(sound), ~is_live(traces)
+        sound[:, ~counted] = 0
         places = np.arange(count)
         low, high = np.maximum(places - reach, 0), np.minimum(places + reach + 1, count)
-        alive = np.append(0, np.cumsum(sound.any(axis=1)))
-        totals = np.zeros((count + 1, len(traces)))
-        np.cumsum(sound, axis=0, dtype=float, out=totals[1:])
-        weights = traces.any(axis=0) / np.maximum(alive[high] - alive[low], 1)
-        traces -= ((totals[high] - totals[low]) * weights[:, None]).T
+        counts, totals = np.append(0, np.cumsum(counted)), np.zeros((count + 1, len(traces)))
+        np.cumsum(sound.T, axis=0, dtype=float, out=totals[1:])
+        traces -= (totals[high] - totals[low]).T / np.maximum(counts[high] - counts[low], 1)
+        traces[:, dead] = 0
         return traces
 
     return Neighbourly(line, subtract, reach + MEND_REACH)
@@ -95,4 +93,4 @@ def _less_components(line: LazyLine, components: int) -> LazyLine:
         basis = patterns.astype(traces.dtype)
         return traces - multiply(basis, basis.T @ traces)
 
-    return linear(line, subtract, mixes_samples=False)
+    return linear(line, subtract, costly=False, blanks_dead=True)

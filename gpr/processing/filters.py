@@ -15,7 +15,7 @@ from gpr.processing.steps import Count, Fraction, NotNegative, Positive, Step, i
 
 
 def _through(line: LazyLine, response: np.ndarray) -> LazyLine:
-    return linear(line, partial(operators.filtered, response=response))
+    return linear(line, partial(operators.filtered, response=response), blanks_dead=response[0] == 0)
 
 
 def window_or_periods(line: LazyLine, window_ns: float | None, periods: float) -> tuple[LazyLine, float]:
@@ -31,7 +31,7 @@ def window_or_periods(line: LazyLine, window_ns: float | None, periods: float) -
 @Step
 def dc(line: LazyLine) -> LazyLine:
     """Subtract each trace's mean."""
-    return linear(line, lambda traces: traces - traces.mean(axis=0), mixes_samples=False)
+    return linear(line, lambda traces: traces - traces.mean(axis=0), costly=False, blanks_dead=True)
 
 
 @Step

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gpr.errors import InputError
 from gpr.radargram import Header, Line, Radargram
 
 T = TypeVar("T")
@@ -22,10 +23,11 @@ _BLOCK_SAMPLES = 1 << 18
 #: More threads than this wait for memory, and each holds blocks of its own.
 _MOST_THREADS = 4
 _RUN_TRACES = 8
+_MOST_REACH_SAMPLES = 1 << 21
 
 
 class LazyLine:
-    """A `Line` whose traces are computed on demand: float32, finite, and all zero where dead."""
+    """A `Line` whose traces are computed on demand: float32, and finite."""
 
     def __init__(self, header: Header, shape: tuple[int, int], block_traces: int = 1) -> None:
         self.header = header
@@ -96,20 +98,16 @@ class _Source(LazyLine):
             stored = self._line.traces(start, stop)
         with np.errstate(over="ignore"):
             traces = np.array(stored, np.float32, order="F")
-        checked = stored if stored.dtype.kind in "iu" else traces
-        highest, lowest = checked.max(axis=0), checked.min(axis=0)
-        for index in np.flatnonzero(~(np.isfinite(highest) & np.isfinite(lowest))):
-            _bridge(traces[:, index])
-        if len(traces) > 1:
-            traces[:, highest == lowest] = 0
+        if stored.dtype.kind == "f":
+            for index in np.flatnonzero(~np.isfinite(traces).all(axis=0)):
+                _bridge(traces[:, index])
         return traces
 
 
 def _bridge(trace: np.ndarray) -> None:
     """Interpolate over samples that are not numbers. A trace that is mostly such is dead."""
     known = np.flatnonzero(np.isfinite(trace))
-    alive = 2 * len(known) > len(trace) and np.ptp(trace[known]) > 0
-    trace[:] = np.interp(np.arange(len(trace)), known, trace[known]) if alive else 0
+    trace[:] = np.interp(np.arange(len(trace)), known, trace[known]) if 2 * len(known) > len(trace) else 0
 
 
 class TraceWise(LazyLine):
@@ -150,6 +148,15 @@ class Neighbourly(LazyLine):
         return self._function(self._parent.block(low, high))[:, start - low : stop - low]
 
 
+def check_reach(samples: int, reach: int) -> None:
+    """Refuse a step whose smallest block would not fit in memory."""
+    if samples * reach > _MOST_REACH_SAMPLES:
+        raise InputError(
+            f"it needs {reach:,} traces of {samples:,} samples on either side of each, over the limit of "
+            f"{_MOST_REACH_SAMPLES:,} values; crop or resample first"
+        )
+
+
 class Rearranged(LazyLine):
     """A line whose traces are not where its parent's were. `block` says where they come from."""
 
@@ -172,8 +179,16 @@ def lazy(line: Line) -> LazyLine:
     return line if isinstance(line, LazyLine) else _Source(line)
 
 
+def is_live(traces: np.ndarray) -> np.ndarray:
+    """For each trace, whether it holds any signal. A dead one rests at one value."""
+    alive = traces[0] != traces[len(traces) // 3]  # settles nearly all without a pass over them
+    doubtful = traces[:, ~alive]
+    alive[~alive] = (doubtful != doubtful[0]).any(axis=0)
+    return alive
+
+
 def live(traces: np.ndarray) -> np.ndarray:
-    return traces[:, traces.any(axis=0)]
+    return traces[:, is_live(traces)]
 
 
 def sample_traces(line: Line, limit: int = SAMPLE_TRACES) -> np.ndarray:

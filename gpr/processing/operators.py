@@ -23,6 +23,12 @@ def multiply(matrix: np.ndarray, traces: np.ndarray) -> np.ndarray:
     return (traces.T @ matrix.T).T
 
 
+def fft_size(least: int) -> int:
+    """A quick size for an FFT, from a ladder coarse enough that the blocks of a line share it."""
+    rung = 1 << max(least.bit_length() - 3, 0)
+    return -(-least // rung) * rung
+
+
 def mirrored_mhz(samples: int, dt_ns: float) -> np.ndarray:
     """The frequencies at which a response is given: those of a trace joined to its mirror image."""
     return np.fft.rfftfreq(2 * samples, dt_ns / 1000)
