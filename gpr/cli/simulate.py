@@ -9,15 +9,25 @@ from gpr.errors import InputError
 
 
 @click.command()
-@click.option("-o", "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Output folder.")
+@click.option(
+    "-o", "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Output folder."
+)
 @click.option("-n", "--lines", type=click.IntRange(1, 999_999), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--antenna", type=int, multiple=True, metavar="MHZ", help="Use only this preset. May be repeated.")
+@click.option(
+    "--antenna", type=int, multiple=True, metavar="MHZ", help="Use only this preset. May be repeated."
+)
 @click.option("--length-m", type=click.FloatRange(1, 500), help="[default: about 75 wavelengths]")
 @click.option(
-    "--sound-share", type=click.FloatRange(0, 1), default=0.1, show_default=True, help="Share of lines with no defect."
+    "--sound-share",
+    type=click.FloatRange(0, 1),
+    default=0.1,
+    show_default=True,
+    help="Share of lines with no defect.",
 )
-@click.option("--dzt", is_flag=True, help="Also write each line as an instrument would, with its truth as JSON.")
+@click.option(
+    "--dzt", is_flag=True, help="Also write each line as an instrument would, with its truth as JSON."
+)
 @click.option("--jobs", type=click.IntRange(1), help="[default: all cores]")
 def simulate(
     out: Path,
@@ -37,7 +47,9 @@ def simulate(
 
     if unknown := set(antenna) - set(ANTENNAS):
         presets = ", ".join(map(str, ANTENNAS))
-        raise click.BadParameter(f"no preset for {min(unknown)} MHz; choose from {presets}", param_hint="--antenna")
+        raise click.BadParameter(
+            f"no preset for {min(unknown)} MHz; choose from {presets}", param_hint="--antenna"
+        )
     campaign = Campaign(seed, tuple(sorted(set(antenna) or ANTENNAS)), length_m, sound_share)
     try:
         for path in track(campaign.run(out, lines, jobs or os.cpu_count() or 1), "Simulating", total=lines):

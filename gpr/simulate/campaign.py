@@ -68,4 +68,6 @@ class Campaign:
             with atomic_path(path) as temporary:
                 Path(temporary).write_text(settings, "utf-8")
         elif (found := path.read_text("utf-8")) != settings:
-            raise InputError(f"{folder} holds lines made with other settings, {found}; use those or a new folder")
+            raise InputError(
+                f"{folder} holds lines made with other settings, {found}; use those or a new folder"
+            )

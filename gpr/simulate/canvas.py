@@ -71,7 +71,9 @@ class Canvas:
 
     def mottle(self, rng: np.random.Generator, height_m: float, length_m: float) -> np.ndarray:
         """A random field over the whole section, with unit spread and patches of about this size."""
-        return smooth_noise(rng, self.grid.steel.shape, (height_m / self.cell_m / 3, length_m / self.cell_m / 3))
+        return smooth_noise(
+            rng, self.grid.steel.shape, (height_m / self.cell_m / 3, length_m / self.cell_m / 3)
+        )
 
 
 def smooth_noise(rng: np.random.Generator, shape: tuple[int, ...], sigma: tuple[float, ...]) -> np.ndarray:

@@ -104,7 +104,9 @@ def _pockets(rng: np.random.Generator, shape: tuple[int, ...], cell_m: float, sh
     rows, columns = shape[0] * _SUBCELLS, shape[1] * _SUBCELLS
     radius = log_uniform(rng, 0.008, 0.035) / cell_m * _SUBCELLS
     if rng.random() < 0.4:
-        air = smooth_noise(rng, (rows, columns), (0.6 * radius, 0.6 * radius * rng.uniform(1, 2))) < ndtri(share)
+        air = smooth_noise(rng, (rows, columns), (0.6 * radius, 0.6 * radius * rng.uniform(1, 2))) < ndtri(
+            share
+        )
     else:
         air = np.zeros((rows, columns), bool)
         for size in radius * np.array((0.65, 1.0, 1.35)):

@@ -34,7 +34,9 @@ def pml_coefficients(courant: float, steps_per_period: float, index: float) -> n
 
 
 @_kernel
-def _advance(now: np.ndarray, out: np.ndarray, keep: np.ndarray, drive: np.ndarray, width: int, stop: int) -> None:
+def _advance(
+    now: np.ndarray, out: np.ndarray, keep: np.ndarray, drive: np.ndarray, width: int, stop: int
+) -> None:
     """Overwrite the previous field with the next one. Slices spare Numba its checks for negative indices."""
     up, down = now[: stop - width], now[2 * width : stop + width]
     left, here, right = now[width - 1 : stop - 1], now[width:stop], now[width + 1 : stop + 1]
@@ -46,7 +48,13 @@ def _advance(now: np.ndarray, out: np.ndarray, keep: np.ndarray, drive: np.ndarr
 
 @_kernel
 def _absorb_sides(
-    now: np.ndarray, out: np.ndarray, drive: np.ndarray, memory: np.ndarray, pml: np.ndarray, width: int, rows: int
+    now: np.ndarray,
+    out: np.ndarray,
+    drive: np.ndarray,
+    memory: np.ndarray,
+    pml: np.ndarray,
+    width: int,
+    rows: int,
 ) -> None:
     one, strip = np.uint64(1), np.uint64(_STRIP)
     between, at = memory[0], memory[1]
@@ -66,7 +74,13 @@ def _absorb_sides(
 
 @_kernel
 def _absorb_rows(
-    now: np.ndarray, out: np.ndarray, drive: np.ndarray, memory: np.ndarray, pml: np.ndarray, width: int, first: int
+    now: np.ndarray,
+    out: np.ndarray,
+    drive: np.ndarray,
+    memory: np.ndarray,
+    pml: np.ndarray,
+    width: int,
+    first: int,
 ) -> None:
     """One side of a strip, laid on the `PML_CELLS` rows from `first`."""
     for row in range(PML_CELLS + 1):

@@ -26,7 +26,9 @@ class Scene:
     truth: Truth
 
 
-def random_scene(rng: np.random.Generator, antenna: Antenna, length_m: float, *, sound: bool = False) -> Scene:
+def random_scene(
+    rng: np.random.Generator, antenna: Antenna, length_m: float, *, sound: bool = False
+) -> Scene:
     cell_m, dx_m = antenna.cell_m, antenna.cell_m * STEP_CELLS
     n_traces = round(length_m / dx_m) + 1
     length_m = (n_traces - 1) * dx_m
@@ -54,7 +56,14 @@ def random_scene(rng: np.random.Generator, antenna: Antenna, length_m: float, *,
     first_column = round(-canvas.x_m[0] / cell_m) - offset_cells // 2
     row = AIR_ROWS - lift_rows
     sweep = Sweep(
-        antenna.mhz, antenna.window_ns, row, first_column, n_traces, STEP_CELLS, offset_cells, round(reach_m / cell_m)
+        antenna.mhz,
+        antenna.window_ns,
+        row,
+        first_column,
+        n_traces,
+        STEP_CELLS,
+        offset_cells,
+        round(reach_m / cell_m),
     )
     at_traces_m = np.interp(np.arange(n_traces) * dx_m, canvas.x_m, back_m) - face_m
     truth = Truth(
@@ -65,13 +74,17 @@ def random_scene(rng: np.random.Generator, antenna: Antenna, length_m: float, *,
         permittivity=permittivity,
         design_thickness_m=design_m,
         lining_depth_m=at_traces_m.round(4).tolist(),
-        steel=[replace(piece, depth_m=piece.depth_m - face_m) for piece in steel if 0 <= piece.at_m <= length_m],
+        steel=[
+            replace(piece, depth_m=piece.depth_m - face_m) for piece in steel if 0 <= piece.at_m <= length_m
+        ],
         defects=[_label(canvas, body, row, offset_m, length_m, face_m) for body in bodies],
     )
     return Scene(canvas.grid, sweep, truth)
 
 
-def _label(canvas: Canvas, body: Body, antenna_row: int, offset_m: float, length_m: float, face_m: float) -> Defect:
+def _label(
+    canvas: Canvas, body: Body, antenna_row: int, offset_m: float, length_m: float, face_m: float
+) -> Defect:
     """The part of a body that lies under the line, with the travel times of rays straight down to it."""
     x_m = canvas.x_m[body.columns]
     under = (x_m >= 0) & (x_m <= length_m)

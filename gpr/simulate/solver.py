@@ -60,7 +60,8 @@ def solve(grid: Grid, sweep: Sweep) -> np.ndarray:
 
     half = -(-(sweep.reach_cells + PML_CELLS) // 4) * 4  # rows of whole 8-float vectors
     keep, drive, index = (
-        np.pad(a.astype(np.float32), ((PML_CELLS + 1,) * 2, (half, half)), mode="edge") for a in _weights(grid)
+        np.pad(a.astype(np.float32), ((PML_CELLS + 1,) * 2, (half, half)), mode="edge")
+        for a in _weights(grid)
     )
     row = sweep.row + PML_CELLS + 1
     source = row * 2 * half + half

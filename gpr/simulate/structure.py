@@ -8,13 +8,17 @@ from gpr.simulate.canvas import AIR, Canvas, Material, log_uniform
 from gpr.simulate.truth import Steel
 
 
-def paint_layers(canvas: Canvas, rng: np.random.Generator, permittivity: float, design_m: float) -> np.ndarray:
+def paint_layers(
+    canvas: Canvas, rng: np.random.Generator, permittivity: float, design_m: float
+) -> np.ndarray:
     """Paint from the rock inwards, and return the depth of the lining's back at each column."""
     unevenness_m = 0.0 if rng.random() < 0.08 else rng.uniform(0.004, 0.045)
     back_m = design_m + unevenness_m * canvas.wander(rng, log_uniform(rng, 1.5, 12))
     back_m += rng.uniform(0, 0.25) * unevenness_m * canvas.wander(rng, rng.uniform(0.3, 1))
     back_m = np.maximum(back_m, 0.6 * design_m)
-    rock_m = back_m + rng.uniform(0.1, 0.28) + rng.uniform(0, 0.035) * canvas.wander(rng, log_uniform(rng, 0.3, 4))
+    rock_m = (
+        back_m + rng.uniform(0.1, 0.28) + rng.uniform(0, 0.035) * canvas.wander(rng, log_uniform(rng, 0.3, 4))
+    )
     if rng.random() < 0.12:  # cast straight against the rock
         rock_m = back_m
 
@@ -31,7 +35,9 @@ def paint_layers(canvas: Canvas, rng: np.random.Generator, permittivity: float, 
     return back_m
 
 
-def _grainy(canvas: Canvas, rng: np.random.Generator, permittivity: float, conductivity_s_m: float) -> Material:
+def _grainy(
+    canvas: Canvas, rng: np.random.Generator, permittivity: float, conductivity_s_m: float
+) -> Material:
     """Concrete with aggregate and damp patches, or at times with neither."""
     if rng.random() < 0.3:
         return Material(permittivity, conductivity_s_m)
@@ -44,7 +50,9 @@ def _grainy(canvas: Canvas, rng: np.random.Generator, permittivity: float, condu
 def _paint_rock(canvas: Canvas, rng: np.random.Generator) -> None:
     patch_m = log_uniform(rng, 0.05, 0.5)
     texture = rng.uniform(0, 0.16) * canvas.mottle(rng, patch_m, patch_m * log_uniform(rng, 1, 5))
-    rock = Material(rng.uniform(5, 13) * np.exp(texture * (rng.random() < 0.8)), log_uniform(rng, 0.001, 0.01))
+    rock = Material(
+        rng.uniform(5, 13) * np.exp(texture * (rng.random() < 0.8)), log_uniform(rng, 0.001, 0.01)
+    )
     canvas.paint(canvas.cover(-np.inf, np.inf), rock)
     for _ in range(rng.poisson(rng.choice((0, 0.15, 0.5)) * np.ptp(canvas.x_m))):
         x_m, length_m = rng.uniform(*canvas.x_m[[0, -1]]), log_uniform(rng, 0.5, 8)
@@ -110,7 +118,9 @@ def _paint_rebar(
 ) -> list[Steel]:
     cover_m = rng.uniform(0.045, 0.11) + rng.choice((0, 0.005, 0.015)) * canvas.wander(rng, rng.uniform(1, 5))
     cover_m = np.maximum(cover_m, 0.03)
-    layers_m = (cover_m, np.minimum(back_m, np.median(back_m)) - cover_m)[: rng.choice(3, p=(0.4, 0.45, 0.15))]
+    layers_m = (cover_m, np.minimum(back_m, np.median(back_m)) - cover_m)[
+        : rng.choice(3, p=(0.4, 0.45, 0.15))
+    ]
     spacing_m, diameter_m = rng.uniform(0.15, 0.32), rng.uniform(0.014, 0.025)
     bars = [
         Steel("rebar", float(x_m), float(np.interp(x_m, canvas.x_m, depth_m)))

@@ -1,0 +1,1 @@
+"""From a radar line to what is wrong with the lining."""

@@ -1,0 +1,1 @@
+"""What `gpr detect` hands to the user: tables and the page."""
