@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from mmdet.registry import MODELS
 from mmengine.model import BaseModule
-from torch import Tensor
+from torch import Tensor, nn
 
 from detection.models.blocks import Conv, build_block, upsample
 
@@ -25,15 +25,19 @@ class YOLOv5Neck(BaseModule):
         super().__init__(init_cfg)
         in3, in4, in5 = in_channels
         out3, out4, out5 = self.out_channels = tuple(out_channels or in_channels)
-        options = {"repeats": repeats, "shortcut": False}
+        self.block, self.repeats = block, repeats
         self.reduce5 = Conv(in5, out4)
-        self.top_down4 = build_block(block, out4 + in4, out4, **options)
+        self.top_down4 = self._node((out4, in4), in3, out4)
         self.reduce4 = Conv(out4, out3)
-        self.out3 = build_block(block, out3 + in3, out3, **options)
+        self.out3 = self._node((out3, in3), out4, out3)
         self.down3 = Conv(out3, out3, 3, 2)
-        self.out4 = build_block(block, 2 * out3, out4, **options)
+        self.out4 = self._node((out3, out3), out4, out4)
         self.down4 = Conv(out4, out4, 3, 2)
-        self.out5 = build_block(block, 2 * out4, out5, **options)
+        self.out5 = self._node((out4, out4), out3, out5)
+
+    def _node(self, joined: tuple[int, int], other: int, out_channels: int) -> nn.Module:
+        """A block on two levels of `joined` channels. The level with `other` channels is not used here."""
+        return build_block(self.block, sum(joined), out_channels, repeats=self.repeats, shortcut=False)
 
     def forward(self, maps: Sequence[Tensor]) -> tuple[Tensor, ...]:
         c3, c4, c5 = maps

@@ -2,6 +2,7 @@
 _base_ = ["../detection/shapes_yolov5.py", "../../configs/_base_/distill.py"]
 
 distiller = dict(teacher_config="{{ fileDirname }}/shapes_master.py")
+optim_wrapper = dict(optimizer=dict(lr=0.02))  # the run is very short
 train_dataloader = dict(
     dataset=dict(
         _delete_=True,
