@@ -148,7 +148,9 @@ def _write_figure(line: LazyLine, path: Path) -> None:
     count, limits = line.shape[1], _line_limits(line)
     panels = min(-(-count // _PANEL_TRACES), _MOST_PANELS)
     width = -(-count // panels)
-    figure = Figure(figsize=(14, 5.5 if panels == 1 else 3.2 * panels), layout="constrained")
+    # A record of many periods would blur to grey in a low picture.
+    inches = float(np.clip(line.shape[0] / 120, 5.5, 12)) if panels == 1 else 3.2 * panels
+    figure = Figure(figsize=(14, inches), layout="constrained")
     for index, ax in enumerate(figure.subplots(panels, squeeze=False)[:, 0]):
         draw_bscan(ax, line, index * width, (index + 1) * width, limits=limits)
     figure.savefig(path, format="png", dpi=120, pil_kwargs={"compress_level": 1})

@@ -1,6 +1,5 @@
 """`gpr convert`: process radar files and save them in another format."""
 
-import inspect
 from pathlib import Path
 
 import click
@@ -15,7 +14,7 @@ def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     from gpr.processing import DEFAULT_CHAIN, STEPS
 
     for _name, step in sorted(STEPS.items()):
-        text = click.wrap_text(inspect.getdoc(step) or "", 100, "    ", "    ")
+        text = click.wrap_text(" ".join(str(step.__doc__).split()), 100, "    ", "    ")
         click.echo(f"{step.usage}\n{text}\n")
     click.echo(f"default\n    {', '.join(applied.step for applied in DEFAULT_CHAIN)}")
     ctx.exit()

@@ -1,7 +1,7 @@
 """Processing steps, and the array functions under them. See docs/processing.md."""
 
 from gpr.processing.backgrounds import background
-from gpr.processing.calibration import Hyperbola, fit_hyperbola, permittivity, permittivity_from_thickness
+from gpr.processing.calibration import permittivity, permittivity_from_thickness
 from gpr.processing.chain import DEFAULT_CHAIN, check_steps, process
 from gpr.processing.decay import decay_gain
 from gpr.processing.depths import depth, usable_permittivity
@@ -10,6 +10,7 @@ from gpr.processing.direct_wave import DirectWave, find_direct_wave
 from gpr.processing.filters import bandpass, dc, deconvolve, dewow, envelope
 from gpr.processing.gains import agc, gain
 from gpr.processing.geometry import crop, distance, resample, reverse, stack
+from gpr.processing.hyperbola import Hyperbola, fit_hyperbola
 from gpr.processing.lines import lazy, load, sample_traces
 from gpr.processing.migration import migrate
 from gpr.processing.operators import bandpass_matrix, dewow_matrix, resample_matrix

@@ -6,8 +6,8 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.processing.curves import median_trace
-from gpr.processing.folding import less, linear
-from gpr.processing.lines import LazyLine, Neighbourly, check_reach, in_parallel, is_live, live
+from gpr.processing.folding import less, linear, unfolded
+from gpr.processing.lines import LazyLine, Neighbourly, check_reach, in_parallel, is_live
 from gpr.processing.mending import MEND_REACH, mend, mended
 from gpr.processing.operators import multiply
 from gpr.processing.ringing import background_trace
@@ -51,14 +51,17 @@ def background(
 
 
 def _mean_trace(line: LazyLine) -> np.ndarray:
-    sound = mended(line)
+    # Linear steps commute with the mean, so this pass over the line can skip them.
+    source, linear_steps = unfolded(line)
+    sound = mended(source)
 
     def summed(start: int, stop: int) -> np.ndarray:
-        traces = live(sound.block(start, stop))
-        return np.append(traces.sum(axis=1, dtype=float), traces.shape[1])
+        traces = sound.block(start, stop)
+        counted = is_live(traces).astype(np.float32)
+        return np.append(traces @ counted, counted.sum())
 
-    total = sum(in_parallel(summed, sound.spans(0, line.shape[1])), np.zeros(line.shape[0] + 1))
-    return total[:-1] / max(total[-1], 1)
+    total = sum(in_parallel(summed, sound.spans(0, line.shape[1])), np.zeros(source.shape[0] + 1))
+    return linear_steps((total[:-1, None] / max(total[-1], 1)).astype(np.float32))[:, 0]
 
 
 def _less_running_mean(line: LazyLine, window_traces: int) -> LazyLine:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from gpr.processing.compression import compressed
 from gpr.processing.lines import LazyLine, TraceWise, is_live
-from gpr.processing.operators import multiply
 from gpr.radargram import Header
 
 Operation = Callable[[np.ndarray], np.ndarray]
@@ -17,45 +17,55 @@ _MOST_FOLDED_SAMPLES = 2048
 
 
 @dataclass(frozen=True)
-class _Affine:
-    """Linear operations in turn, and then one trace subtracted."""
+class _Fold:
+    """Linear operations in turn, as one matrix where the line is long enough to pay for building it."""
 
-    samples: int
-    #: Traces that the fold would serve. Building it costs as much as running `samples` of them.
-    count: int
+    shape: tuple[int, int]
     operations: tuple[Operation, ...] = ()
-    costly: bool = False
+
+    @cached_property
+    def _product(self) -> Operation:
+        matrix = _in_turn(self.operations, np.eye(self.shape[0], order="F"))
+        # A filter's far tails would be denormal in float32, which slows a product many times over.
+        matrix[np.abs(matrix) < 1e-12 * np.abs(matrix).max(axis=1, keepdims=True)] = 0
+        return compressed(matrix)
+
+    def __call__(self, traces: np.ndarray) -> np.ndarray:
+        samples, count = self.shape
+        pays = self.operations and samples <= min(_MOST_FOLDED_SAMPLES, count // 2)
+        return self._product(traces) if pays else _in_turn(self.operations, traces)
+
+
+@dataclass(frozen=True)
+class _Affine:
+    """The fold, then the cheap operations that came after it, and then one trace subtracted."""
+
+    fold: _Fold
+    cheap: tuple[Operation, ...] = ()
     subtracted: np.ndarray | None = None
     #: Dead traces come out as zeros, not as rounding error or the negative of what is subtracted.
     blanks_dead: bool = False
 
-    @cached_property
-    def _matrix(self) -> np.ndarray | None:
-        if not self.costly or self.samples > min(_MOST_FOLDED_SAMPLES, self.count // 2):
-            return None
-        matrix = self._in_turn(np.eye(self.samples, order="F"))
-        # A filter's far tails would be denormal in float32, which slows a product many times over.
-        matrix[np.abs(matrix) < 1e-12 * np.abs(matrix).max(axis=1, keepdims=True)] = 0
-        return np.asfortranarray(matrix, np.float32)
-
-    def _in_turn(self, traces: np.ndarray) -> np.ndarray:
-        for operation in self.operations:
-            traces = operation(traces)
-        return traces
-
     def __call__(self, traces: np.ndarray) -> np.ndarray:
         dead = ~is_live(traces) if self.blanks_dead else slice(0)
-        result = self._in_turn(traces) if self._matrix is None else multiply(self._matrix, traces)
+        result = _in_turn(self.cheap, self.fold(traces))
         if self.subtracted is not None:
             result -= self.subtracted.astype(np.float32)
         result[:, dead] = 0
         return result
 
 
-def _opened(line: LazyLine) -> tuple[LazyLine, _Affine]:
+def _in_turn(operations: tuple[Operation, ...], traces: np.ndarray) -> np.ndarray:
+    for operation in operations:
+        traces = operation(traces)
+    return traces
+
+
+def unfolded(line: LazyLine) -> tuple[LazyLine, _Affine]:
+    """The line before its last run of linear steps, and what that run does to a trace."""
     if isinstance(line, TraceWise) and isinstance(line.function, _Affine):
         return line.parent, line.function
-    return line, _Affine(*line.shape)
+    return line, _Affine(_Fold(line.shape))
 
 
 def linear(
@@ -70,16 +80,15 @@ def linear(
 
     One that is cheap, such as scaling, is quicker as it is than as a matrix: say `costly=False`.
     """
-    parent, before = _opened(line)
+    parent, before = unfolded(line)
     carried = operation(
         np.zeros((line.shape[0], 1)) if before.subtracted is None else before.subtracted.copy()
     )
-    after = replace(
-        before,
-        operations=(*before.operations, operation),
-        costly=before.costly or costly,
-        subtracted=None if before.subtracted is None else carried,
-        blanks_dead=before.blanks_dead or blanks_dead,
+    fold, cheap = before.fold, (*before.cheap, operation)
+    if costly:
+        fold, cheap = replace(fold, operations=fold.operations + cheap), ()
+    after = _Affine(
+        fold, cheap, None if before.subtracted is None else carried, before.blanks_dead or blanks_dead
     )
     return TraceWise(parent, after, header or line.header, len(carried))
 
@@ -97,7 +106,7 @@ def relabelled(line: LazyLine, header: Header) -> LazyLine:
 
 def less(line: LazyLine, trace: np.ndarray) -> LazyLine:
     """The line with one trace subtracted from all that are not dead."""
-    parent, before = _opened(line)
+    parent, before = unfolded(line)
     total = trace[:, None].astype(float) + (0 if before.subtracted is None else before.subtracted)
     after = replace(before, subtracted=total, blanks_dead=True)
     return TraceWise(parent, after, line.header, line.shape[0])

@@ -13,13 +13,13 @@ from gpr.processing.operators import Banded
 from gpr.processing.spectrum import with_antenna
 from gpr.processing.steps import NotNegative, Positive, Step, interval_ns, times_ns
 
-_AGC_PERIODS = 5
+_AGC_PERIODS = 3
+_KNOTS_PER_WINDOW = 6
 _EXPONENTIAL_DB = 40.0
 #: More would only raise rounding error, or overflow.
 _MOST_DB = 200.0
 #: AGC raises nothing by more than this over the trace's strongest part, so rounding error stays unseen.
 _AGC_RANGE = 1e5
-_MOST_AGC_TAPS = 1 << 24
 
 
 @Step
@@ -61,23 +61,33 @@ def gain(
 
 @Step
 def agc(line: LazyLine, *, window_ns: Positive | None = None) -> LazyLine:
-    """Divide each sample by the RMS of the window round it (five periods). Relative strength is lost."""
+    """Divide each sample by the RMS round it. Relative strength is lost.
+
+    The window is a raised cosine, `window_ns` (three periods) wide at half height.
+    """
     line, window_ns = window_or_periods(line, window_ns, _AGC_PERIODS)
     samples = line.shape[0]
-    reach = min(round(window_ns / interval_ns(line) / 2), samples - 1)
-    if samples * (2 * reach + 1) > _MOST_AGC_TAPS:
-        raise InputError(f"a window of {window_ns:g} ns is too long for {samples} samples; resample first")
-    rows = np.arange(samples)[:, None] + np.arange(-reach, reach + 1)
-    inside = (rows >= 0) & (rows < samples)
-    # A product, because a running sum in float32 would lose the weak end of a trace to the direct wave.
-    window_mean = Banded(np.clip(rows, 0, samples - 1), inside / inside.sum(axis=1, keepdims=True))
-    # Squares must neither overflow nor vanish, whatever the unit of the samples.
-    unit = np.float32(np.median(np.abs(line.sample).max(axis=0)) if line.sample.size else 1)
+    width = min(window_ns / interval_ns(line), samples)
+    # So smooth a window makes a gain that need only be worked out at a few knots.
+    knots = np.linspace(0, samples - 1, min(int(_KNOTS_PER_WINDOW * samples / width) + 1, samples))
+    rows = knots.astype(int)[:, None] + np.arange(-int(width), int(width) + 2)
+    weights = np.cos(np.clip((rows - knots[:, None]) / width, -1, 1) * np.pi / 2) ** 2
+    weights *= (rows >= 0) & (rows < samples) & (weights > 1e-9)
+    window_mean = Banded(np.clip(rows, 0, samples - 1), weights / weights.sum(axis=1, keepdims=True))
+    part, knot = np.modf(np.linspace(0, len(knots) - 1, samples))
+    pairs = np.minimum(knot.astype(int)[:, None] + [0, 1], len(knots) - 1)
+    between_knots = Banded(pairs, np.stack([1 - part, part], axis=1))
 
     def level(traces: np.ndarray) -> np.ndarray:
-        traces *= 1 / unit
-        power = window_mean(np.square(traces))
-        power += power.max(axis=0) * np.float32(_AGC_RANGE**-2) + np.float32(1e-30)
-        return np.divide(traces, np.sqrt(power, out=power), out=traces)
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = np.square(traces)
+            power = window_mean(squares)
+        # Where float32 cannot hold the squares, the trace's own unit is changed, which AGC ignores.
+        odd = ~((power.max(axis=0) > 1e-20) & (power.max(axis=0) < 1e30))
+        if odd.any():
+            traces[:, odd] /= np.maximum(np.abs(traces[:, odd]).max(axis=0), 1e-37)
+            power[:, odd] = window_mean(np.square(traces[:, odd]))
+        power += power.max(axis=0) * np.float32(_AGC_RANGE**-2) + np.float32(1e-36)
+        return np.multiply(traces, between_knots(1 / np.sqrt(power), out=squares), out=traces)
 
     return TraceWise(line, level).choosing(window_ns=window_ns)

@@ -138,8 +138,8 @@ class Banded:
             matrix = taps_matrix(high - low, indices[rows] - low, weights[rows])
             self._parts.append((rows, slice(low, high), np.ascontiguousarray(matrix.T)))
 
-    def __call__(self, traces: np.ndarray) -> np.ndarray:
-        result = np.empty((traces.shape[1], self._rows), traces.dtype)
+    def __call__(self, traces: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        result = np.empty((traces.shape[1], self._rows), traces.dtype) if out is None else out.T
         for rows, columns, transposed in self._parts:
             np.matmul(traces[columns].T, transposed, out=result[:, rows])
         return result.T

@@ -24,7 +24,7 @@ def read_recipe(path: str | os.PathLike[str]) -> tuple[Applied, ...]:
         if path.suffix.lower() in _PROCESSED_SUFFIXES:
             steps: list[str | Applied] = list(open_line(path).header.history)
         else:
-            steps = _listed(tomllib.loads("\n".join(as_text(read_whole(path, _MAX_BYTES)).splitlines())))
+            steps = _listed(tomllib.loads("\n".join(_lines(path))))
         if not steps:
             raise InputError('it lists no steps; a recipe is like steps = ["dewow", "agc:window_ns=10"]')
         return check_steps(steps)
@@ -34,6 +34,11 @@ def read_recipe(path: str | os.PathLike[str]) -> tuple[Applied, ...]:
         raise InputError(f"the recipe {path} cannot be read: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"the recipe {path.name}: {str(error).removeprefix(f'{path}: ')}") from None
+
+
+def _lines(path: Path) -> list[str]:
+    # Text pasted from a document brings no-break spaces, and no value in a recipe holds a space.
+    return [" ".join(line.split()) for line in as_text(read_whole(path, _MAX_BYTES)).splitlines()]
 
 
 def _listed(document: dict[str, Any]) -> list[str | Applied]:

@@ -126,3 +126,13 @@ def test_a_target_two_traces_wide_is_not_taken_for_a_bad_trace(scene, noise):
 def test_steps_that_only_move_or_scale_leave_level_traces_alone(scene):
     result = p.process(scene.line(np.ones((9, 1)) * np.arange(1, 7)), ["reverse", "stack", "gain:power=1"])
     assert result.data[8].tolist() == [5.5, 3.5, 1.5]
+
+
+@pytest.mark.parametrize("samples", [512, 517, 1024])
+@pytest.mark.parametrize("steps", [["dewow", "bandpass"], ["deconvolve"], ["time_zero:at_ns=9", "bandpass"]])
+def test_a_long_line_is_filtered_as_a_short_one(scene, samples, steps):
+    """Only a long line is worth a folded and compressed matrix."""
+    short = np.random.default_rng(0).normal(5, 1, (samples, 4))
+    expected = p.process(scene.line(short), steps).data
+    repeated = scene.line(np.repeat(short, samples, axis=1))
+    assert np.abs(p.process(repeated, steps).data[:, ::samples] - expected).max() < 2e-5

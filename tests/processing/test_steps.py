@@ -6,6 +6,8 @@ from scipy import ndimage, signal
 
 from gpr import InputError
 from gpr import processing as p
+from gpr.radargram import Radargram
+from gpr.simulate.solver import Grid, Sweep, solve
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -55,10 +57,12 @@ def test_svd_background(scene):
     assert np.allclose(p.background(scene.line(data), method="svd", components=2).data, expected, atol=1e-4)
 
 
-def test_agc_divides_by_the_running_rms_however_weak_the_trace_becomes(scene):
-    data = 1e9 * scene.noise(4) * np.exp(-scene.times / 6)
-    expected = data / np.sqrt(ndimage.uniform_filter1d(data**2, 33, axis=0))
-    assert np.allclose(p.agc(scene.line(data), window_ns=4).data[16:-16], expected[16:-16], rtol=1e-3)
+@pytest.mark.parametrize("unit", [1e-25, 1, 1e25])
+def test_agc_divides_by_the_running_rms_however_weak_the_trace_becomes(scene, unit):
+    data = scene.noise(4) * np.exp(-scene.times / 6)
+    window = signal.windows.hann(65)
+    expected = data / np.sqrt(ndimage.convolve1d(data**2, window / window.sum(), axis=0))
+    assert np.allclose(p.agc(scene.line(unit * data), window_ns=4).data[32:-32], expected[32:-32], rtol=0.03)
 
 
 def test_power_and_exponential_gain(scene):
@@ -205,10 +209,31 @@ def test_permittivity_from_a_hyperbola(scene, value, depth_m):
     echo = -0.2 * scene.point(300, 3.013, depth_m, value, 0.16, zero_ns=4 - 0.16 / 0.299792458)
     line = p.process(scene.line(scene.antenna() + echo + scene.noise(300, 0.02)))
     rough_ns = 0.5 + 2 * np.hypot(depth_m, 0.08) * value**0.5 / 0.3
-    fit = p.fit_hyperbola(line, 3.08, rough_ns)
+    fit = p.fit_hyperbola(line, 3.08, rough_ns, paths="straight")
     assert fit.permittivity == pytest.approx(value, rel=0.03)
     assert (fit.at_m, fit.depth_m) == pytest.approx((3.013, depth_m), abs=0.015)
-    assert p.permittivity(line, at_m=3.08, time_ns=rough_ns).permittivity == fit.permittivity
+
+
+def test_a_clean_textbook_hyperbola_is_recognised(scene):
+    line = scene.line(scene.point(300, 3, 0.5, 6, zero_ns=2), start_ns=-2.0, antenna_offset_m=0.0)
+    assert p.permittivity(line, at_m=3, time_ns=8).permittivity == pytest.approx(6, rel=0.01)
+
+
+@pytest.mark.parametrize(("value", "depth_m"), [(6, 0.25), (10, 0.5)])
+def test_a_full_wave_point_gives_its_permittivity_and_migrates_to_a_point(value, depth_m):
+    ground, steel = np.ones((90, 400)), np.zeros((90, 400), bool)
+    ground[10:], steel[10 + round(depth_m / 0.01), 200] = value, True
+    grid = Grid(0.01, ground, np.zeros(ground.shape), steel)
+    sweep = Sweep(
+        400, 24, row=9, first_column=32, n_traces=81, step_cells=4, offset_cells=16, reach_cells=100
+    )
+    raw = Radargram(solve(grid, sweep), dt_ns=grid.step_ns, dx_m=0.04, antenna_mhz=400, antenna_offset_m=0.16)
+    apex = f"at_m=1.55,time_ns={2 * np.hypot(depth_m, 0.08) * value**0.5 / 0.3 + 0.4}"
+    line = p.process(raw, ["resample:dt_ns=0.1", "default", f"permittivity:{apex}"])
+    assert line.permittivity == pytest.approx(value, rel=0.03)
+    image = p.process(line, ["migrate", "depth:dz_m=0.01", "envelope"]).data
+    assert np.unravel_index(image.argmax(), image.shape) == pytest.approx((100 * depth_m, 40), abs=2)
+    assert np.count_nonzero(image.max(axis=0) > image.max() / 2) <= 5
 
 
 @pytest.mark.parametrize("flat", [0, 1])
