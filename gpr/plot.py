@@ -11,7 +11,8 @@ from gpr.errors import InputWarning
 from gpr.io.atomic import atomic_path
 from gpr.physics import echo_depth_m, echo_time_ns
 from gpr.processing.depths import permittivity_was_set, usable_permittivity
-from gpr.processing.lines import LazyLine, in_parallel, lazy
+from gpr.processing.lines import LazyLine, lazy
+from gpr.processing.threads import in_parallel
 from gpr.processing.timing import antenna_offset_m
 from gpr.radargram import Header, Line
 

@@ -7,12 +7,13 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.processing.curves import median_trace
 from gpr.processing.folding import less, linear, unfolded
-from gpr.processing.lines import LazyLine, Neighbourly, check_reach, in_parallel, is_live
+from gpr.processing.lines import LazyLine, Neighbourly, check_reach, is_live
 from gpr.processing.mending import MEND_REACH, mend, mended
 from gpr.processing.operators import multiply
 from gpr.processing.ringing import background_trace
 from gpr.processing.spectrum import with_antenna
 from gpr.processing.steps import Count, Step, interval_ns
+from gpr.processing.threads import in_parallel
 
 _WINDOW_TRACES = 201
 

@@ -13,6 +13,7 @@ from gpr.processing.mending import mended
 from gpr.processing.operators import BAND
 from gpr.processing.spectrum import with_antenna
 from gpr.processing.steps import interval_ns, spacing_m, times_ns
+from gpr.processing.threads import serial_blas
 from gpr.radargram import Line
 
 Paths = Literal["auto", "surface", "straight"]
@@ -131,7 +132,8 @@ def fit_hyperbola(
     guess, fits = min(grid, key=lambda point: weakness(point, "straight")), {}
     for model in ("straight", "surface"):
         options = {"initial_simplex": guess + 0.1 * np.eye(4, 3), "xatol": 1e-3, "maxfev": 300}
-        guess = minimize(weakness, guess, (model,), "Nelder-Mead", options=options).x
+        with serial_blas():
+            guess = minimize(weakness, guess, (model,), "Nelder-Mead", options=options).x
         value, apex_m, apex_ns = target(guess)
         amplitudes = echo.matched(model, value, apex_m, apex_ns)
         coherence = float(abs(amplitudes.sum()) / np.abs(amplitudes).sum())

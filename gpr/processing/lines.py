@@ -1,27 +1,23 @@
 """Processed lines. Nothing is computed until traces are asked for, and then block by block."""
 
-import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, cached_property
-from typing import Any, TypeVar
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gpr.errors import InputError
+from gpr.processing.threads import in_parallel, serial_blas
 from gpr.radargram import Header, Line, Radargram
 
-T = TypeVar("T")
 Span = tuple[int, int]
 
 #: Traces behind a first-pass statistic.
 SAMPLE_TRACES = 512
 #: A block and its temporaries stay in the processor's cache.
 _BLOCK_SAMPLES = 1 << 18
-#: More threads than this wait for memory, and each holds blocks of its own.
-_MOST_THREADS = 4
 _RUN_TRACES = 8
 _MOST_REACH_SAMPLES = 1 << 21
 
@@ -51,7 +47,8 @@ class LazyLine:
         start, stop, _ = slice(start, stop).indices(self.shape[1])
         spans = self.spans(start, stop)
         if len(spans) == 1:
-            return self.block(start, stop)
+            with serial_blas():
+                return self.block(start, stop)
         result = np.empty((self.shape[0], max(stop - start, 0)), np.float32, order="F")
 
         def fill(low: int, high: int) -> None:
@@ -199,23 +196,3 @@ def sample_traces(line: Line, limit: int = SAMPLE_TRACES) -> np.ndarray:
 def load(line: Line) -> Radargram:
     """The whole line in memory."""
     return line if isinstance(line, Radargram) else Radargram.of(line.traces(0, line.shape[1]), line.header)
-
-
-@cache
-def _native_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def in_parallel(work: Callable[[int, int], T], spans: Iterable[Span]) -> Iterator[T]:
-    """`work` on each span, in order, with only a few results held at a time."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    pending: deque[Future[T]] = deque()
-    with _native_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
-        for span in spans:
-            pending.append(pool.submit(work, *span))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()

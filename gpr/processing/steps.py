@@ -12,6 +12,7 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.processing.lines import LazyLine, lazy, load
+from gpr.processing.threads import serial_blas
 from gpr.radargram import Applied, Line, Radargram
 
 P = ParamSpec("P")
@@ -75,7 +76,8 @@ class Step(Generic[P]):
         try:
             if 0 in line.shape:
                 raise InputError("the line holds no samples")
-            result = self._function(line, **checked)
+            with serial_blas():
+                result = self._function(line, **checked)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         applied = Applied(self.name, checked | self.checked(checked | result.chosen))

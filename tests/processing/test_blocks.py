@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from gpr import InputError
 from gpr import processing as p
@@ -136,3 +137,24 @@ def test_a_long_line_is_filtered_as_a_short_one(scene, samples, steps):
     expected = p.process(scene.line(short), steps).data
     repeated = scene.line(np.repeat(short, samples, axis=1))
     assert np.abs(p.process(repeated, steps).data[:, ::samples] - expected).max() < 2e-5
+
+
+def test_blas_is_serial_for_every_block_and_restored_afterwards(data):
+    """The writers read ahead on a thread of their own, whose limit must hold too."""
+
+    def blas_threads():
+        return {
+            pool["filepath"]: pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
+        }
+
+    class Watched:
+        header, shape = Header(dt_ns=0.125, antenna_mhz=400), (256, 10_000)
+
+        def traces(self, start, stop):
+            seen.append(min(blas_threads().values(), default=1))
+            return data[:, np.arange(start, stop) % 1200]
+
+    seen, before = [], blas_threads()
+    assert len(list(blocks(p.process(Watched(), "dewow")))) > 1
+    assert set(seen) == {1}
+    assert blas_threads() == before
