@@ -54,7 +54,7 @@ def gprmax_input(grid: Grid, sweep: Sweep) -> str:
     )
     names: dict[tuple[float, float], str] = {}
     boxes = []
-    # With averaging off, a box sets the nodes on all its edges, and the boxes after it overwrite the far ones.
+    # With averaging off, a box sets the nodes on all its edges, and later boxes overwrite the far ones.
     for row in range(len(steel)):
         column = 0
         for (is_steel, *material), run in groupby(
@@ -108,7 +108,7 @@ def worst_correlation(ours: np.ndarray, theirs: np.ndarray) -> float:
 
 def main(python: str) -> None:
     print(
-        "| Antenna, MHz | Worst trace, direct wave muted | Worst trace, mean removed | ms a trace | gprMax | Ratio |"
+        "| MHz | Worst trace, direct wave muted | Worst, mean removed | ms a trace | gprMax | Ratio |"
     )
     print("|---|---|---|---|---|---|")
     for antenna_mhz in ANTENNAS_MHZ:

@@ -2,7 +2,11 @@
 _base_ = ["../_base_/yolov5.py", "../_base_/schedule.py"]
 custom_imports = dict(imports=["detection.training", "gpr.training"])
 
-model = dict(backbone=dict(scale="n"), bbox_head=dict(num_classes=5))
+model = dict(
+    backbone=dict(scale="n"),
+    bbox_head=dict(num_classes=5),
+    test_cfg=dict(suppression=dict(class_agnostic=True)),  # one echo is one finding
+)
 model_card = dict(
     classes=("BM", "TK", "KD", "CS", "YBM"),
     tile_size=(96, 256),

@@ -1,5 +1,7 @@
 """The `gpr` command. Each subcommand is a module here that imports its heavy libraries when it runs."""
 
+import io
+import sys
 from importlib import import_module
 
 import click
@@ -19,3 +21,5 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="gpr-toolkit")
 def main() -> None:
     """Ground-penetrating radar: read, process, find tunnel lining defects, report."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot carry every file name
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpr.errors import InputError
-from gpr.lining._direct_wave import find_direct_wave
 from gpr.physics import LIGHT_M_PER_NS, period_ns, wavelength_m
 from gpr.processing.curves import median_trace, thinned
 from gpr.processing.decay import decay_gain
+from gpr.processing.direct_wave import find_direct_wave
 from gpr.processing.lines import lazy
 from gpr.processing.operators import (
     Banded,

@@ -11,6 +11,8 @@ from gpr.processing.operators import bandpass_response, dewow_response, envelope
 
 #: An arrival is strong from this part of the strongest one. Recorded gain can lift an echo well over it.
 _STRONG = 0.15
+#: The handicap of a later lobe, in nepers a period.
+_EARLY = 0.9
 
 
 class DirectWave(NamedTuple):
@@ -36,9 +38,13 @@ def find_direct_wave(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> Di
     fallen = after < 0.8 * np.maximum.accumulate(after)
     crest = onset + int(np.argmax(after[: np.argmax(fallen)] if fallen.any() else after))
 
-    reach = int(0.6 * period) + 1
-    low = max(crest - reach, 0)
-    peak = low + int(np.argmax(np.abs(trace[low : crest + reach + 1])))
+    # A lobe that follows the main one is swollen by the wave through the ground and by shallow steel, so
+    # a later lobe must be clearly the higher to count as the main one.
+    low = max(onset - int(period / 4), 0)
+    height = np.abs(trace[low : crest + int(0.6 * period) + 2])
+    padded = np.pad(height, 1)
+    is_lobe = (height >= padded[:-2]) & (height >= padded[2:])
+    peak = low + int(np.argmax(is_lobe * height * np.exp(-_EARLY * np.arange(len(height)) / period)))
     sign = 1 if trace[peak] >= 0 else -1
     return DirectWave(float(peak + vertex(sign * trace[:, None], np.array([peak]))[0]) * dt_ns, sign)
 

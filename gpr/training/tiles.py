@@ -23,8 +23,8 @@ class SimulatedTiles(Dataset):
     """Tiles from the lines that `gpr simulate` left in `folder`, `tiles_per_line` from each.
 
     With `tiles_per_view`, for training, tiles are drawn afresh each time, and a line is recorded by a new
-    instrument after that many. Without it, an index always gives the same tile. `pipeline` is not used
-    here: MMDetection's `inference_detector` reads it from the config.
+    instrument after that many. Without it, an index always gives the same tile. `pipeline` and
+    `lazy_init` are for MMDetection's `inference_detector` and `init_detector`, which need no lines.
     """
 
     def __init__(
@@ -35,9 +35,10 @@ class SimulatedTiles(Dataset):
         tiles_per_line: int = 3,
         tiles_per_view: int | None = None,
         pipeline: list | None = None,
+        lazy_init: bool = False,
     ) -> None:
         try:
-            self.paths = store.solved_lines(Path(folder))
+            self.paths = [] if lazy_init else store.solved_lines(Path(folder))
         except InputError as error:
             raise DetectionError(str(error)) from None
         self.scale = Scale.from_card(preprocessing)
