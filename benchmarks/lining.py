@@ -23,6 +23,7 @@ Line = tuple[dict[str, Any], list[Finding]]
 
 
 def _iou(finding: Finding, defect: Defect) -> float:
+    assert finding.start_m is not None and finding.end_m is not None
     starts, ends = (finding.start_m, defect["start_m"]), (finding.end_m, defect["end_m"])
     return (min(ends) - max(starts)) / (max(ends) - min(starts))
 

@@ -107,9 +107,7 @@ def worst_correlation(ours: np.ndarray, theirs: np.ndarray) -> float:
 
 
 def main(python: str) -> None:
-    print(
-        "| MHz | Worst trace, direct wave muted | Worst, mean removed | ms a trace | gprMax | Ratio |"
-    )
+    print("| MHz | Worst trace, direct wave muted | Worst, mean removed | ms a trace | gprMax | Ratio |")
     print("|---|---|---|---|---|---|")
     for antenna_mhz in ANTENNAS_MHZ:
         grid, sweep = scene_over_a_defect(antenna_mhz)

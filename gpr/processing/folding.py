@@ -14,6 +14,8 @@ Operation = Callable[[np.ndarray], np.ndarray]
 
 #: Past this length of trace, FFTs beat a dense product.
 _MOST_FOLDED_SAMPLES = 2048
+#: Building the matrix pays from about this many traces for each sample of a trace.
+_TRACES_PER_SAMPLE = 10
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class _Fold:
 
     def __call__(self, traces: np.ndarray) -> np.ndarray:
         samples, count = self.shape
-        pays = self.operations and samples <= min(_MOST_FOLDED_SAMPLES, count // 2)
+        pays = self.operations and samples <= min(_MOST_FOLDED_SAMPLES, count // _TRACES_PER_SAMPLE)
         return self._product(traces) if pays else _in_turn(self.operations, traces)
 
 

@@ -17,7 +17,7 @@ Span = tuple[int, int]
 #: Traces behind a first-pass statistic.
 SAMPLE_TRACES = 512
 #: A block and its temporaries stay in the processor's cache.
-_BLOCK_SAMPLES = 1 << 18
+_BLOCK_SAMPLES = 1 << 19
 _RUN_TRACES = 8
 _MOST_REACH_SAMPLES = 1 << 21
 

@@ -96,7 +96,7 @@ def test_dead_traces_stay_blank(scene, data):
 
 
 def test_a_folded_chain_equals_its_steps_one_by_one(scene, data):
-    line = stepped = scene.line(data)
+    line = stepped = scene.line(np.tile(data, 3))  # long enough to be folded
     for step in p.DEFAULT_CHAIN:
         stepped = p.process(stepped, [step])
     assert np.abs(p.process(line).data - stepped.data).max() < 1e-4 * np.abs(stepped.data).max()
@@ -135,8 +135,8 @@ def test_a_long_line_is_filtered_as_a_short_one(scene, samples, steps):
     """Only a long line is worth a folded and compressed matrix."""
     short = np.random.default_rng(0).normal(5, 1, (samples, 4))
     expected = p.process(scene.line(short), steps).data
-    repeated = scene.line(np.repeat(short, samples, axis=1))
-    assert np.abs(p.process(repeated, steps).data[:, ::samples] - expected).max() < 2e-5
+    repeated = scene.line(np.repeat(short, 3 * samples, axis=1))
+    assert np.abs(p.process(repeated, steps).data[:, :: 3 * samples] - expected).max() < 2e-5
 
 
 def test_blas_is_serial_for_every_block_and_restored_afterwards(data):
