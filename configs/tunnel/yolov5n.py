@@ -5,12 +5,13 @@ custom_imports = dict(imports=["detection.training", "gpr.training"])
 model = dict(
     backbone=dict(scale="n"),
     bbox_head=dict(num_classes=5),
-    test_cfg=dict(suppression=dict(class_agnostic=True)),  # one echo is one finding
+    # One echo is one finding, and it is an alarm even if its class is in doubt.
+    test_cfg=dict(suppression=dict(class_agnostic=True, objectness_only=True, overlap_threshold=0.25)),
 )
 model_card = dict(
     classes=("BM", "TK", "KD", "CS", "YBM"),
     tile_size=(96, 256),
-    score_threshold=0.4,
+    score_threshold=0.3,
     trained_on="Simulated tunnel linings only (2-D FDTD, 200 to 1,600 MHz). "
     "It has not been validated on labelled tunnel data.",
     preprocessing=dict(

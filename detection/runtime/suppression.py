@@ -33,6 +33,8 @@ class Suppression:
     method: str = "nms"
     overlap_threshold: float | None = None
     class_agnostic: bool = False
+    #: Score by objectness alone, so that doubt between two classes does not hide an object.
+    objectness_only: bool = False
     sigma: float = 0.1
     max_candidates: int = 3000
     max_detections: int = 100
@@ -45,12 +47,13 @@ class Suppression:
         """Pick the detections in a picture of `shape` (height, width) from its decoded candidates.
 
         A candidate is (x0, y0, x1, y1, objectness, class probabilities). Its score is its objectness
-        times the probability of its likeliest class. Boxes are cut to the picture.
+        times the probability of its likeliest class, unless `objectness_only`. Boxes are cut to the picture.
         """
         candidates = candidates[candidates[:, 4] >= score_threshold]
         height, width = shape
         boxes = candidates[:, :4].clip(0, np.array([width, height, width, height], candidates.dtype))
-        found = Detections(boxes, candidates[:, 4] * candidates[:, 5:].max(1), candidates[:, 5:].argmax(1))
+        scores = candidates[:, 4] * (1 if self.objectness_only else candidates[:, 5:].max(1))
+        found = Detections(boxes, scores, candidates[:, 5:].argmax(1))
         found = found[(found.scores >= score_threshold) & (boxes[:, 2:] > boxes[:, :2]).all(1)]
         return self.apply(found, score_threshold)
 

@@ -112,16 +112,21 @@ def _check_unprocessed(header: Header) -> None:
 
 
 def _one_each(found: Detections, rows_per_period: float) -> Detections:
-    """Drop each box that repeats a better one. `found` is best first."""
-    left, top, right, bottom = found.boxes.T
-    kept = np.zeros(len(found), bool)
-    for i in range(len(found)):
+    """Join overlapping boxes of one class, and drop a box that repeats a better one of any class."""
+    boxes, kept = found.boxes.copy(), np.zeros(len(found), bool)
+    left, top, right, bottom = boxes.T
+    for i in range(len(found)):  # best first
         shared = np.minimum(right[i], right) - np.maximum(left[i], left)
         apart = np.maximum(top[i], top) - np.minimum(bottom[i], bottom)
-        kept[i] = not np.any(
-            kept & (shared > _SAME_DEFECT * (right[i] - left[i])) & (apart < rows_per_period)
-        )
-    return found[kept]
+        continued = kept & (shared > 0) & (apart < -rows_per_period / 2) & (found.labels == found.labels[i])
+        if continued.any():
+            j = continued.argmax()
+            left[j], right[j] = min(left[j], left[i]), max(right[j], right[i])
+        else:
+            kept[i] = not np.any(
+                kept & (shared > _SAME_DEFECT * (right[i] - left[i])) & (apart < rows_per_period)
+            )
+    return Detections(boxes, found.scores, found.labels)[kept]
 
 
 def _finding(label: str, score: float, box: np.ndarray, picture: Picture, assessment: Assessment) -> Finding:

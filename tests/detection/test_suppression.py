@@ -43,6 +43,13 @@ def test_one_box_for_each_object(method, agnostic, labels):
     assert found.scores[[0, -1]] == pytest.approx([0.9, 0.5])
 
 
+def test_doubt_between_classes_need_not_hide_an_object():
+    rows = candidates([0, 0, 10, 10, 0.8, 0.45, 0.55])
+    assert len(Suppression().select(rows, PICTURE, 0.5)) == 0
+    found = Suppression(objectness_only=True).select(rows, PICTURE, 0.5)
+    assert (found.scores.tolist(), found.labels.tolist()) == (pytest.approx([0.8]), [1])
+
+
 def test_rwnms_worked_by_hand():
     rows = candidates([0, 0, 10, 10, 0.9, 1, 0], [2, 0, 12, 10, 0.6, 1, 0])
     overlap = 80 / 120 - 4 / (144 + 100)
