@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from gpr.cli.inputs import Input, Reading, exit_if_failed, expand, reading_options, run_each
+from gpr.cli.parameters import OUT_FOLDER
 from gpr.errors import InputError
 
 
@@ -22,9 +23,7 @@ def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
-@click.option(
-    "-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The output folder."
-)
+@click.option("-o", "--out", required=True, type=OUT_FOLDER, help="The output folder.")
 @click.option(
     "--to",
     required=True,

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.detect import OUT_FOLDER, detect
+from gpr.cli.detect import detect
+from gpr.cli.parameters import OUT_FOLDER
 
 SURVEY = Path(__file__).parents[1] / "demo"
 

@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 
 from gpr.cli.inputs import Input, Reading, exit_if_failed, expand, reading_options, run_each
+from gpr.cli.parameters import OUT_FOLDER, Between
 from gpr.errors import InputError
-
-OUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
@@ -17,9 +16,7 @@ OUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option(
     "--model", default="tunnel", show_default=True, help="A packaged model's name, or a model file."
 )
-@click.option(
-    "--threshold", type=click.FloatRange(0.02, 1), help="Lowest score reported. Default: the model's."
-)
+@click.option("--threshold", type=Between(0.02, 1), help="Lowest score reported. Default: the model's.")
 @click.option("--jobs", type=click.IntRange(1), help="Cores for the model. Default: all.")
 @reading_options
 def detect(

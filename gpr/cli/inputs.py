@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import click
 
+from gpr.cli.parameters import Between
 from gpr.errors import InputError, InputWarning
 from gpr.instruments import INSTRUMENTS
 
@@ -46,7 +47,7 @@ class Reading:
     component: str | None = None
 
 
-_POSITIVE = click.FloatRange(min=0, min_open=True)
+_POSITIVE = Between(min=0, min_open=True)
 _OPTIONS: dict[str, tuple[Any, str]] = {
     "--channel": (click.IntRange(min=0), "Only this channel or GPZ line, from 0. Default: every one."),
     "--instrument": (click.Choice(list(INSTRUMENTS), case_sensitive=False), "Apply an instrument's profile."),
@@ -58,8 +59,8 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
     "--window-ns": (_POSITIVE, "Time window, as another way to give the sample interval."),
     "--dx-m": (_POSITIVE, "Trace spacing, in place of the file's."),
     "--antenna-mhz": (_POSITIVE, "Antenna frequency, in place of the file's."),
-    "--antenna-offset-m": (click.FloatRange(min=0), "Distance from transmitter to receiver."),
-    "--permittivity": (click.FloatRange(1, 100), "Relative permittivity, in place of the file's."),
+    "--antenna-offset-m": (Between(min=0), "Distance from transmitter to receiver."),
+    "--permittivity": (Between(1, 100), "Relative permittivity, in place of the file's."),
     "--transpose": (bool, "Text and npy matrices have one trace to a row."),
     "--component": (str, "The field to take from gprMax output. Default: Ez."),
 }

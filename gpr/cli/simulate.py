@@ -5,22 +5,21 @@ from pathlib import Path
 
 import click
 
+from gpr.cli.parameters import OUT_FOLDER, Between
 from gpr.errors import InputError
 
 
 @click.command()
-@click.option(
-    "-o", "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Output folder."
-)
+@click.option("-o", "--out", type=OUT_FOLDER, required=True, help="Output folder.")
 @click.option("-n", "--lines", type=click.IntRange(1, 999_999), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option(
     "--antenna", type=int, multiple=True, metavar="MHZ", help="Use only this preset. May be repeated."
 )
-@click.option("--length-m", type=click.FloatRange(1, 500), help="[default: about 75 wavelengths]")
+@click.option("--length-m", type=Between(1, 500), help="[default: about 75 wavelengths]")
 @click.option(
     "--sound-share",
-    type=click.FloatRange(0, 1),
+    type=Between(0, 1),
     default=0.1,
     show_default=True,
     help="Share of lines with no defect.",

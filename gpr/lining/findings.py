@@ -11,6 +11,7 @@ from gpr.lining.model import Model, load_model
 from gpr.lining.picture import Picture
 from gpr.physics import echo_depth_m
 from gpr.processing.depths import usable_permittivity
+from gpr.processing.threads import serial_blas
 from gpr.radargram import Header, Line
 
 #: A faint stretch of a defect still counts towards its length, down to this part of the threshold.
@@ -77,10 +78,10 @@ def find_defects(
     model = model or load_model()
     card = model.predictor.card
     threshold = card.score_threshold if threshold is None else threshold
-    picture = Picture(line, model.scale)
-    found = join(
-        scan(model.predictor, picture.pixels, picture.width, card.tile_size[1] // 4, _FAINT * threshold)
-    )
+    with serial_blas():  # idle BLAS threads spin, on the cores that the model needs
+        picture = Picture(line, model.scale)
+        overlap = card.tile_size[1] // 4
+        found = join(scan(model.predictor, picture.pixels, picture.width, overlap, _FAINT * threshold))
     found = found[(found.scores >= threshold) & (found.boxes[:, 1] < picture.recorded_rows)]
     found = _one_each(found, picture.rows_per_period)
 

@@ -101,10 +101,13 @@ def test_a_line_is_exported_as_a_dzt_with_its_truth(tmp_path):
     assert len(truth["lining_depth_m"]) == line.shape[1]
 
 
-def test_an_unknown_antenna_is_wrong_usage(tmp_path):
-    result = simulate(tmp_path, "--antenna", "333")
+@pytest.mark.parametrize(
+    ("option", "cause"), [("--antenna=333", "200, 270, 400"), ("--length-m=nan", "finite")]
+)
+def test_an_impossible_option_is_wrong_usage(tmp_path, option, cause):
+    result = simulate(tmp_path, option)
     assert result.exit_code == 2
-    assert "200, 270, 400" in result.output
+    assert cause in result.output
 
 
 def test_one_solve_gives_many_recordings_that_all_know_when_the_pulse_left():
