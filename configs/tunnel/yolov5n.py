@@ -11,7 +11,7 @@ model = dict(
 model_card = dict(
     classes=("BM", "TK", "KD", "CS", "YBM"),
     tile_size=(96, 256),
-    score_threshold=0.3,
+    score_threshold=0.25,
     trained_on="Simulated tunnel linings only (2-D FDTD, 200 to 1,600 MHz). "
     "It has not been validated on labelled tunnel data.",
     preprocessing=dict(
