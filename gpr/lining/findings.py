@@ -1,12 +1,13 @@
 """From boxes in the detector's picture to defects along the line."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 from detection.runtime.suppression import Detections
 from detection.runtime.tiling import join, scan
-from gpr.errors import InputError
+from gpr.errors import InputError, InputWarning
 from gpr.lining.model import Model, load_model
 from gpr.lining.picture import Picture
 from gpr.physics import echo_depth_m
@@ -18,6 +19,8 @@ from gpr.radargram import Header, Line
 _FAINT = 0.5
 #: A box with this much of its length beside or under a better one is the same defect, or its ringing.
 _SAME_DEFECT = 0.5
+#: The simulated antennas, widened by how far off their stated frequencies are in training.
+_KNOWN_MHZ = (170, 2000)
 #: Steps that leave the direct wave, the amplitudes and the echoes' shapes as the model learnt them.
 _HARMLESS_STEPS = frozenset(
     {"antenna", "bandpass", "dc", "dewow", "distance", "resample", "reverse", "stack"}
@@ -82,6 +85,10 @@ def find_defects(
         picture = Picture(line, model.scale)
         overlap = card.tile_size[1] // 4
         found = join(scan(model.predictor, picture.pixels, picture.width, overlap, _FAINT * threshold))
+    low_mhz, high_mhz = _KNOWN_MHZ
+    if not low_mhz <= picture.antenna_mhz <= high_mhz:
+        message = f"the model knows antennas of {low_mhz} to {high_mhz} MHz, not {picture.antenna_mhz:g}"
+        warnings.warn(f"{message}; do not rely on its findings here", InputWarning, stacklevel=2)
     found = found[(found.scores >= threshold) & (found.boxes[:, 1] < picture.recorded_rows)]
     found = _one_each(found, picture.rows_per_period)
 

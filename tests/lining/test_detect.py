@@ -136,6 +136,11 @@ def test_file_names_stay_text(tmp_path):
     assert "=1+1&amp;amp;.DZT" in page
 
 
+def test_an_antenna_that_the_model_never_met_is_announced():
+    with pytest.warns(gpr.InputWarning, match="170 to 2000 MHz, not 100"):
+        find_defects(gpr.read(SAMPLE, antenna_mhz=100))
+
+
 def test_a_processed_line_is_refused():
     with pytest.raises(InputError, match="raw file"):
         find_defects(process(gpr.read(SAMPLE), ["background", "agc"]))
