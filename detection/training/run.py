@@ -1,5 +1,6 @@
 """Training and scoring from a config."""
 
+from itertools import count
 from pathlib import Path
 
 import torch
@@ -13,10 +14,19 @@ from detection.compat import read_checkpoint
 from detection.errors import DetectionError
 from detection.training.loading import load_weights
 
+_RUN_NUMBERS = count(1)
+
+
+def _own_copy(config: Config) -> Config:
+    """MMEngine keys its logs and counters by name and second, so quick runs would share them."""
+    config = config.copy()
+    config.experiment_name = f"{config.get('experiment_name') or 'run'}{next(_RUN_NUMBERS)}"
+    return config
+
 
 def train(config: Config, resume: bool = False, launcher: str = "none") -> Runner:
     """Train into `config.work_dir`. With `resume`, go on from its last checkpoint if it has one."""
-    config = config.copy()
+    config = _own_copy(config)
     if Path(config.work_dir, "last_checkpoint").exists():
         if not resume:
             raise DetectionError(f"{config.work_dir} holds a run: pass --resume, or another --work-dir.")
@@ -51,7 +61,7 @@ def _check_starting_weights(model: nn.Module, path: str) -> None:
 
 def evaluate(config: Config, checkpoint: Path) -> dict[str, float]:
     """Score a checkpoint or weights file on the config's test data."""
-    config = config.copy()
+    config = _own_copy(config)
     config.load_from, config.resume, config.custom_hooks = None, False, []
     config.work_dir = str(Path(config.work_dir, "test"))  # the runner would overwrite the training's config
     runner = Runner.from_cfg(config)

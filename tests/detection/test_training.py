@@ -64,11 +64,13 @@ def test_other_optimisers_and_mixed_precision(example, build, optimizer, mixed):
     torch.manual_seed(0)
     model, seen = build(), []
     config = example(optim_wrapper__optimizer__type=optimizer, optim_wrapper__mixed_precision=mixed)
+    if optimizer == "SGD":  # the defaults are Muon's, at which plain SGD hardly moves
+        config.optim_wrapper.optimizer.update(momentum=0.9, weight_decay=5e-4)
     wrapper = build_optim_wrapper(model, config.optim_wrapper)
     model.neck.register_forward_hook(lambda layer, inputs, maps: seen.append(maps[0].dtype))
     batch = pseudo_collate([Shapes(2, 0)[i] for i in range(2)])
-    losses = [model.train_step(batch, wrapper)["loss_class"] for _ in range(4)]
-    assert losses[-1] < losses[0]
+    losses = [model.train_step(batch, wrapper)["loss"].item() for _ in range(16)]
+    assert min(losses[-4:]) < 0.95 * losses[0]
     assert seen[0] == (torch.bfloat16 if mixed else torch.float32)
 
 
