@@ -70,8 +70,9 @@ class Picture:
 
     def __init__(self, line: Line, scale: Scale) -> None:
         self.scale = scale
-        self.dt_ns = interval_ns(lazy(line))
-        self.line, self.antenna_mhz = with_antenna(lazy(line))
+        source = lazy(line)
+        self.dt_ns = interval_ns(source)
+        self.line, self.antenna_mhz = with_antenna(source)
         header, period = self.line.header, period_ns(self.antenna_mhz)
         self.offset_m = antenna_offset_m(header) or 0.0
         zoom = scale.zoom(self.antenna_mhz)
@@ -125,7 +126,7 @@ class Picture:
         indices, weights = sinc_taps(n_traces, places, self.traces_per_pixel)
         first, last = int(indices.min()), int(indices.max()) + 1
         rows = np.concatenate([self._rows(*span) for span in self.line.spans(first, last)], axis=1)
-        rows = Banded(indices - first, weights)(rows.T).T
+        rows = Banded(indices - first, weights).across(rows)
 
         pixels = np.empty((*rows.shape, 3), np.uint8)
         pixels[..., 0] = self._compressed((rows - self._background) * self._fitted_gain)

@@ -66,7 +66,7 @@ class Campaign:
         path, settings = folder / "campaign.json", json.dumps(asdict(self))
         if not path.exists():
             with atomic_path(path) as temporary:
-                Path(temporary).write_text(settings, "utf-8")
+                temporary.write_text(settings, "utf-8")
         elif (found := path.read_text("utf-8")) != settings:
             raise InputError(
                 f"{folder} holds lines made with other settings, {found}; use those or a new folder"

@@ -24,7 +24,7 @@ class Solution:
 
 
 def save(solution: Solution, path: Path) -> None:
-    with atomic_path(path) as temporary, Path(temporary).open("wb") as file:
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
         np.savez(
             file,
             format_version=FORMAT_VERSION,

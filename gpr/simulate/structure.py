@@ -155,8 +155,8 @@ def _paint_arches(
     return arches
 
 
-def paint_face(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
-    """Clear the air in front of the lining, and return how far the face draws back from the antenna.
+def paint_face(canvas: Canvas, rng: np.random.Generator) -> None:
+    """Clear the air in front of the lining.
 
     The antenna keeps to one row of the grid, so a rough ride or a lift-off is a hollow in the face.
     """
@@ -165,4 +165,3 @@ def paint_face(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
         away = (canvas.x_m - rng.uniform(*canvas.x_m[[0, -1]])) / rng.uniform(0.15, 0.7)
         gap_m += rng.uniform(0.01, 0.04) * np.exp(-(away**2))
     canvas.paint(canvas.cover(-np.inf, gap_m - canvas.cell_m / 2), AIR)
-    return gap_m
