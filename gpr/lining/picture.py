@@ -20,7 +20,7 @@ from gpr.physics import LIGHT_M_PER_NS, period_ns, wavelength_m
 from gpr.processing.curves import median_trace, thinned
 from gpr.processing.decay import decay_gain
 from gpr.processing.direct_wave import find_direct_wave
-from gpr.processing.lines import lazy
+from gpr.processing.lines import is_live, lazy
 from gpr.processing.operators import (
     Banded,
     bandpass_response,
@@ -161,7 +161,7 @@ class Picture:
     def _rows(self, start: int, stop: int) -> np.ndarray:
         traces = self.line.block(start, stop)[: self._to_rows.shape[1]]
         rows = self._to_rows @ traces
-        rows[:, ~traces.any(axis=0)] = self._background  # a dead trace shows nothing, not a stripe
+        rows[:, ~is_live(traces)] = self._background  # a dead trace shows nothing, not a stripe
         return rows
 
     def _compressed(self, rows: np.ndarray) -> np.ndarray:

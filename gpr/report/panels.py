@@ -13,8 +13,8 @@ from PIL import Image
 from gpr.lining.findings import Assessment, Finding
 from gpr.physics import echo_time_ns
 from gpr.plot import bscan_pixels, grey_limits
-from gpr.processing import lazy, process
-from gpr.radargram import Line
+from gpr.processing import DEFAULT_CHAIN, lazy, process
+from gpr.radargram import Applied, Line
 
 #: Of a panel's picture. Every position below is in these units.
 WIDTH, HEIGHT = 1200, 260
@@ -54,7 +54,10 @@ class Panel:
 
 def draw_panels(line: Line, assessment: Assessment) -> list[Panel]:
     """The default chain's picture of a raw line."""
-    shown = lazy(process(line, [f"antenna:mhz={assessment.antenna_mhz}", "default"]))
+    # The findings' own time zero, since a second measurement could move the picture under their boxes.
+    measured = {"time_zero": {"at_ns": assessment.zero_ns}}
+    chain = [Applied(a.step, a.arguments | measured.get(a.step, {})) for a in DEFAULT_CHAIN]
+    shown = lazy(process(line, [Applied("antenna", {"mhz": assessment.antenna_mhz}), *chain]))
     header, n_traces = shown.header, shown.shape[1]
     dt_ns, dx_m = header.dt_ns or 1.0, header.dx_m or 1.0
     n_rows = min(shown.shape[0], math.ceil(_MOST_SHOWN * assessment.assessed_ns / dt_ns))

@@ -36,6 +36,15 @@ def test_the_picture_does_not_depend_on_the_instrument_s_sign_scale_delay_or_sam
     assert np.abs(difference).mean() < 0.5
 
 
+def test_dead_traces_show_nothing_whatever_value_they_rest_at():
+    def with_dead_traces(value):
+        data = line_with_a_gap().data.copy()
+        data[:, 20:30] = value
+        return pixels(line_with_a_gap().replace(data=data))
+
+    np.testing.assert_array_equal(with_dead_traces(-32768), with_dead_traces(0))
+
+
 def test_stretches_equal_the_whole():
     picture = Picture(line_with_a_gap(), Scale())
     parts = np.hstack([picture.pixels(0, 31), picture.pixels(31, picture.width)])
