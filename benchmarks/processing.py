@@ -76,9 +76,14 @@ def whole_process(command: list[str | Path], output: Path, repeats: int) -> tupl
 def write_dzt(traces: int, path: Path) -> None:
     """A DZT of any length, from one period of the survey."""
     gpr.write(Survey(1000), path)
+    repeat_traces(path, traces // 1000)
+
+
+def repeat_traces(path: Path, times: int) -> None:
+    """Make one of our own DZT files this many times as long."""
     body = path.read_bytes()[1024:]
     with path.open("ab") as file:
-        for _ in range(traces // 1000 - 1):
+        for _ in range(times - 1):
             file.write(body)
 
 
