@@ -5,17 +5,22 @@ from mmdet.registry import MODELS
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from detection.errors import DetectionError
+
+ACTIVATIONS = {"silu": nn.SiLU, "relu": nn.ReLU}
+
 
 class Conv(nn.Module):
-    """Convolution, batch norm and SiLU. The output's size is the input's over the stride."""
+    """Convolution, batch norm and an activation. The output's size is the input's over the stride."""
 
     def __init__(self, in_channels: int, out_channels: int, kernel: int = 1, stride: int = 1) -> None:
         super().__init__()
         self.conv = nn.Conv2d(in_channels, out_channels, kernel, stride, (kernel - 1) // 2, bias=False)
         self.bn: nn.Module = nn.BatchNorm2d(out_channels, eps=1e-3, momentum=0.03)
+        self.activation: nn.Module = nn.SiLU()
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.silu(self.bn(self.conv(x)))
+        return self.activation(self.bn(self.conv(x)))
 
 
 class Bottleneck(nn.Module):
@@ -67,6 +72,15 @@ class SPPF(nn.Module):
 def upsample(x: Tensor) -> Tensor:
     """Twice the size, by repeating each cell."""
     return F.interpolate(x, scale_factor=2.0)
+
+
+def set_activation(model: nn.Module, name: str) -> None:
+    """ReLU costs a little accuracy, but ONNX Runtime fuses it into the convolution before it."""
+    if name not in ACTIVATIONS:
+        raise DetectionError(f"Activation '{name}' is unknown: use {' or '.join(ACTIVATIONS)}.")
+    for block in list(model.modules()):
+        if isinstance(block, Conv):
+            block.activation = ACTIVATIONS[name](inplace=name == "relu")
 
 
 def freeze_for_inference(model: nn.Module) -> None:

@@ -5,6 +5,8 @@ from mmdet.models.detectors import BaseDetector, SingleStageDetector
 from mmdet.registry import MODELS
 from torch import Tensor
 
+from detection.models.blocks import set_activation
+
 
 @MODELS.register_module()
 class YOLOv5(SingleStageDetector):
@@ -19,6 +21,7 @@ class YOLOv5(SingleStageDetector):
         backbone: dict,
         neck: dict,
         bbox_head: dict,
+        activation: str = "silu",
         test_cfg: dict | None = None,
         data_preprocessor: dict | None = None,
         init_cfg: dict | None = None,
@@ -30,6 +33,7 @@ class YOLOv5(SingleStageDetector):
             bbox_head, default_args={"in_channels": self.neck.out_channels, "test_cfg": test_cfg}
         )
         self.test_cfg = test_cfg
+        set_activation(self, activation)
         self.to(memory_format=torch.channels_last)  # the layout of oneDNN's and cuDNN's fastest kernels
 
     def extract_feat(self, batch_inputs: Tensor) -> tuple[Tensor, ...]:
