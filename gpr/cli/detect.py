@@ -23,8 +23,8 @@ def detect(
     inputs: Sequence[str], out: Path, model: str, threshold: float | None, jobs: int | None, reading: Reading
 ) -> None:
     """Find lining defects in radar files or folders, and write the report."""
-    from gpr.lining.findings import find_defects
     from gpr.lining.model import load_model
+    from gpr.report.measured import find_defects
     from gpr.report.page import write_page
     from gpr.report.panels import draw_panels
     from gpr.report.results import Examined, LineResult

@@ -16,6 +16,7 @@ class Model:
     name: str
     predictor: Predictor
     scale: Scale
+    threads: int | None
 
 
 def load_model(name_or_path: str | Path = "tunnel", threads: int | None = None) -> Model:
@@ -30,6 +31,6 @@ def load_model(name_or_path: str | Path = "tunnel", threads: int | None = None) 
     except DetectionError as error:
         raise InputError(str(error)) from None
     try:
-        return Model(path.name, predictor, Scale.from_card(predictor.card.preprocessing))
+        return Model(path.name, predictor, Scale.from_card(predictor.card.preprocessing), threads)
     except InputError as error:
         raise InputError(f"{path} cannot be used: {error}") from None

@@ -10,11 +10,11 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from gpr.lining.findings import Assessment, Finding
 from gpr.physics import echo_time_ns
 from gpr.plot import bscan_pixels, grey_limits
 from gpr.processing import DEFAULT_CHAIN, lazy, process
 from gpr.radargram import Applied, Line
+from gpr.report.measured import Assessment, Finding
 
 #: Of a panel's picture. Every position below is in these units.
 WIDTH, HEIGHT = 1200, 260

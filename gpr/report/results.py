@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gpr.lining.findings import Assessment
 from gpr.radargram import Header
+from gpr.report.measured import Assessment
 from gpr.report.panels import Panel
 
 

@@ -13,9 +13,9 @@ from gpr.cli import main
 from gpr.cli.demo import SURVEY
 from gpr.errors import InputError
 from gpr.io import write
-from gpr.lining.findings import find_defects
 from gpr.processing import process
 from gpr.radargram import Radargram
+from gpr.report.measured import find_defects
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.solver import Sweep, solve
 
