@@ -1,22 +1,18 @@
 """A trained detector as one self-contained ONNX file."""
 
-import logging
-import tempfile
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 from mmengine.config import Config
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from detection.errors import DetectionError
 from detection.models.blocks import freeze_for_inference
 from detection.models.head import YOLOv5Head
 from detection.models.normalisation import Normalisation
+from detection.onnx_file import round_kernels, write_onnx
 from detection.runtime import ModelCard, Predictor
 from detection.runtime.card import METADATA_KEY
 from detection.training.loading import load_detector
@@ -36,9 +32,7 @@ class Deployed(nn.Module):
         self.backbone, self.neck, self.head = detector.backbone, detector.neck, detector.bbox_head
         self.normalise = Normalisation(detector.data_preprocessor)
         freeze_for_inference(self)
-        for p in self.parameters():
-            if p.ndim == 4:
-                p.data = p.data.half().float().contiguous()
+        round_kernels(self)
 
     def forward(self, pictures: Tensor) -> Tensor:
         x = self.normalise(pictures.permute(0, 3, 1, 2).float())
@@ -52,17 +46,20 @@ def export_onnx(config: Config, checkpoint: Path, out: Path) -> tuple[float, flo
     detector, trained_classes = load_detector(config, checkpoint)
     card = _make_card(config, detector.bbox_head, trained_classes)
     deployed = Deployed(detector)
-    model = _trace(deployed, card)
-    _store_kernels_as_fp16(model.graph)
-    _strip_provenance(model)
-    helper.set_model_props(model, {METADATA_KEY: card.to_json()})
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-        draft = Path(folder, out.name)
-        onnx.save(model, draft)
-        differences = _compare(Predictor(draft, torch.get_num_threads()), deployed)
-        draft.replace(out)
-    return differences
+    # The tracer takes any size of 1 for a constant, so even the coarsest map has more cells than that.
+    example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
+    batch, rows, columns = torch.export.dims("batch", "rows", "columns", min=2)
+    differences = []
+    write_onnx(
+        deployed,
+        example,
+        out,
+        output_name="candidates",
+        dynamic_shapes=({0: batch, 1: card.stride * rows, 2: card.stride * columns},),
+        metadata={METADATA_KEY: card.to_json()},
+        check=lambda draft: differences.append(_compare(Predictor(draft, torch.get_num_threads()), deployed)),
+    )
+    return differences[0]
 
 
 def _make_card(config: Config, head: nn.Module, trained_classes: tuple[str, ...]) -> ModelCard:
@@ -81,47 +78,6 @@ def _make_card(config: Config, head: nn.Module, trained_classes: tuple[str, ...]
     if trained_classes and tuple(card.classes) != trained_classes:
         raise DetectionError(f"model_card names {card.classes}, but the weights learned {trained_classes}.")
     return card
-
-
-def _trace(deployed: Deployed, card: ModelCard) -> onnx.ModelProto:
-    # The tracer takes any size of 1 for a constant, so even the coarsest map has more cells than that.
-    example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
-    batch, rows, columns = torch.export.dims("batch", "rows", "columns", min=2)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns that torchvision is absent
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            deployed,
-            (example,),
-            input_names=["pictures"],
-            output_names=["candidates"],
-            dynamic_shapes=({0: batch, 1: card.stride * rows, 2: card.stride * columns},),
-            opset_version=18,
-            verbose=False,
-        )
-    assert program is not None
-    return program.model_proto
-
-
-def _store_kernels_as_fp16(graph: onnx.GraphProto) -> None:
-    """Halve the file. ONNX Runtime folds the casts as it loads, so the arithmetic stays fp32."""
-    kernels = {node.input[1] for node in graph.node if node.op_type == "Conv"}
-    for tensor in graph.initializer:
-        if (name := tensor.name) in kernels:
-            tensor.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(tensor).astype("f2"), f"{name}.fp16")
-            )
-            graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
-
-
-def _strip_provenance(model: onnx.ModelProto) -> None:
-    """The exporter notes source paths and stack traces on every node."""
-    graph = model.graph
-    del graph.value_info[:]
-    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
-    for part in parts:
-        part.ClearField("metadata_props")
-        part.ClearField("doc_string")
-    model.ir_version = 8  # all that opset 18 needs; older runtimes refuse a later one
 
 
 def _compare(predictor: Predictor, deployed: Deployed) -> tuple[float, float]:
