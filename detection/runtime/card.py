@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from detection.errors import DetectionError
+from detection.runtime.framing import Framing
 from detection.runtime.suppression import Suppression
 
 FORMAT_VERSION = 1
@@ -16,6 +17,7 @@ class ModelCard:
     """`tile_size` is the (height, width) trained on, and a picture's sides are multiples of `stride`.
 
     `preprocessing` belongs to the application: it says how that makes pictures for this model.
+    `framing` says how a picture file becomes tiles, if the model learnt from such files.
     """
 
     classes: tuple[str, ...]
@@ -25,6 +27,7 @@ class ModelCard:
     preprocessing: dict[str, Any] = field(default_factory=dict)
     suppression: Suppression = field(default_factory=Suppression)
     stride: int = 32
+    framing: Framing | None = None
 
     def __post_init__(self) -> None:
         if len(self.tile_size) != 2 or any(side <= 0 or side % self.stride for side in self.tile_size):
@@ -47,4 +50,5 @@ class ModelCard:
         del fields["format_version"]
         fields["classes"], fields["tile_size"] = tuple(fields["classes"]), tuple(fields["tile_size"])
         fields["suppression"] = Suppression(**fields["suppression"])
+        fields["framing"] = Framing(**fields["framing"]) if fields.get("framing") else None
         return cls(**fields)

@@ -10,9 +10,14 @@ EPS = 1e-7
 
 def iou(a: Any, b: Any, xp: ModuleType = np) -> Any:
     """Intersection over union."""
-    shared = (xp.minimum(a[..., 2:], b[..., 2:]) - xp.maximum(a[..., :2], b[..., :2])).clip(min=0)
-    intersection = _area(shared)
-    return intersection / (_area(size(a)) + _area(size(b)) - intersection + EPS)
+    intersection, union = _intersection_and_union(a, b, xp)
+    return intersection / union
+
+
+def giou(a: Any, b: Any, xp: ModuleType = np) -> Any:
+    """IoU less the share of the enclosing box that neither covers."""
+    intersection, union = _intersection_and_union(a, b, xp)
+    return intersection / union - 1 + union / (_area(_enclosing_size(a, b, xp)) + EPS)
 
 
 def diou(a: Any, b: Any, xp: ModuleType = np) -> Any:
@@ -29,6 +34,12 @@ def eiou(a: Any, b: Any, xp: ModuleType = np) -> Any:
 def size(boxes: Any) -> Any:
     """Width and height."""
     return boxes[..., 2:] - boxes[..., :2]
+
+
+def _intersection_and_union(a: Any, b: Any, xp: ModuleType) -> tuple[Any, Any]:
+    shared = (xp.minimum(a[..., 2:], b[..., 2:]) - xp.maximum(a[..., :2], b[..., :2])).clip(min=0)
+    intersection = _area(shared)
+    return intersection, _area(size(a)) + _area(size(b)) - intersection + EPS
 
 
 def _area(extent: Any) -> Any:

@@ -1,5 +1,7 @@
 """An exported detector, ready to run."""
 
+import threading
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -8,28 +10,48 @@ from detection.errors import DetectionError, ModelFileError
 from detection.runtime.card import METADATA_KEY, ModelCard
 from detection.runtime.suppression import Detections
 
+#: In order of preference. Each comes with a build of ONNX Runtime of its own.
+GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
 
-class Predictor:
-    """Runs a model file on batches of uint8 pictures, N x H x W x 3, on `threads` cores (default: all)."""
+
+class Session:
+    """An ONNX file that takes `pictures`, on a GPU if ONNX Runtime has a provider for one. Threads may share it."""
 
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         import onnxruntime  # late: training needs this package's suppression, but not this
 
         if not Path(path).is_file():
             raise ModelFileError(f"{path}: no such model file.")
+        gpus = [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()][:1]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 4  # errors arrive as exceptions
         # Threads that spin between batches would take the cores from whatever prepares the next one.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        is_direct_ml = gpus == ["DmlExecutionProvider"]  # it takes no memory patterns, and one call at a time
+        options.enable_mem_pattern = not is_direct_ml
+        self._turn = threading.Lock() if is_direct_ml else nullcontext()
+        try:  # ONNX Runtime itself falls back on the CPU where the GPU or its driver is missing
+            providers = [*gpus, "CPUExecutionProvider"]
+            self._session = onnxruntime.InferenceSession(path, options, providers=providers)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelFileError(
                 f"{path} is not an ONNX model that ONNX Runtime {onnxruntime.__version__} can load."
             ) from error
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def run(self, pictures: np.ndarray) -> np.ndarray:
+        with self._turn:
+            return self._session.run(None, {"pictures": np.ascontiguousarray(pictures)})[0]
+
+
+class Predictor:
+    """Runs a model file on batches of uint8 pictures, N x H x W x 3, on `threads` cores (default: all)."""
+
+    def __init__(self, path: str | Path, threads: int | None = None) -> None:
+        self._session = Session(path, threads)
         try:
-            self.card = ModelCard.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+            self.card = ModelCard.from_json(self._session.metadata[METADATA_KEY])
         except DetectionError as error:
             raise ModelFileError(f"{path} cannot be used. {error}") from error
         except (KeyError, TypeError, ValueError) as error:
@@ -42,7 +64,7 @@ class Predictor:
             raise ValueError(f"A batch is uint8, N x H x W x 3, not {batch.dtype} of shape {batch.shape}.")
         if batch.shape[1] % stride or batch.shape[2] % stride:
             raise ValueError(f"Pictures are {batch.shape[1:3]}: pad both sides to multiples of {stride}.")
-        return self._session.run(None, {"pictures": np.ascontiguousarray(batch)})[0]
+        return self._session.run(batch)
 
     def predict(self, batch: np.ndarray, score_threshold: float | None = None) -> list[Detections]:
         """Each picture's detections, at the model card's threshold unless another is given."""

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from detection.runtime.framing import tile_starts
 from detection.runtime.overlap import iou
 from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
@@ -19,15 +20,9 @@ _SEAM_IOU = 0.2
 class Tile:
     """What one tile saw, in the whole picture's pixels."""
 
-    start: int
-    stop: int
+    start: float
+    stop: float
     found: Detections
-
-
-def tile_starts(width: int, tile_width: int, overlap: int) -> list[int]:
-    """Evenly spread from edge to edge, overlapping by at least `overlap`."""
-    spare = max(width - tile_width, 0)
-    return np.linspace(0, spare, -(-spare // (tile_width - overlap)) + 1).round().astype(int).tolist()
 
 
 def scan(

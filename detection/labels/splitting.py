@@ -1,0 +1,148 @@
+"""Splitting by group, so that no object is both learnt and tested, with each class in each split."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from detection.errors import LabelError, PictureError
+from detection.labels.given_split import leaks
+from detection.labels.model import SPLITS, LabelledPicture, LabelSet, some
+from detection.runtime.pictures import read_picture
+
+#: What Roboflow and augmentation scripts add to the name of each copy that they make.
+_COPY = re.compile(r"(?:_(?:jpe?g|png|bmp))?\.rf\.[0-9a-f]+$|[_-]aug[_-]?\d*$", re.IGNORECASE)
+
+
+def split_labels(
+    labels: LabelSet, *, val: float = 0.2, test: float = 0.0, group_by: str | None = None, seed: int = 0
+) -> LabelSet:
+    """Give every picture a group and a split. A given split stands; one with no `val` gives up some `train`.
+
+    `group_by` is "folder", or a regular expression whose match in a picture's name (its first group, if
+    it has one) is the group. Every picture is decoded, to find those that are damaged or identical.
+    """
+    if not (val > 0 and test >= 0 and val + test < 1):
+        raise LabelError(f"The shares {val} for val and {test} for test must leave some for train")
+    pictures = (
+        [replace(p, group=_group(p, group_by)) for p in labels.pictures] if group_by else [*labels.pictures]
+    )
+    twins, notes = _identical(pictures), [*labels.notes]
+    if faults := leaks(pictures):
+        raise LabelError(*faults)
+    if labels.part("val"):
+        if faults := [f"{p.name}: the given split leaves it out" for p in pictures if not p.split]:
+            raise LabelError(*faults)
+    else:
+        if not any(picture.group for picture in pictures):
+            notes.append(
+                "No groups were given, so each picture and its copies are one. "
+                "If several show the same object, group them, or validation will flatter the model"
+            )
+        shares = np.array([1 - val - test, val, 0 if labels.part("test") else test])
+        pictures = _split_anew(labels, _joined_groups(pictures, twins), shares / shares.sum(), seed)
+    for same in twins:
+        if len({pictures[i].split for i in same}) > 1:
+            places = some([f"{pictures[i].name} ({pictures[i].split})" for i in same])
+            notes.append(f"Identical pictures lie in different splits: {places}")
+    labels = replace(labels, pictures=tuple(pictures))
+    for split in SPLITS:
+        shown = labels.presence(labels.part(split)).any(0)
+        if shown.any() and (
+            absent := [name for name, s in zip(labels.classes, shown, strict=False) if not s]
+        ):
+            notes.append(f"No picture in {split} shows {some(absent, 10)}")
+    return replace(labels, notes=tuple(notes))
+
+
+def _group(picture: LabelledPicture, rule: str) -> str:
+    if rule == "folder":
+        return str(PurePosixPath(picture.name).parent)
+    try:
+        match = re.search(rule, picture.name)
+    except re.error as error:
+        raise LabelError(f"'{rule}' is neither 'folder' nor a regular expression: {error}") from None
+    if not match:
+        raise LabelError(f"{picture.name}: the group rule '{rule}' does not match it")
+    return match[1 if match.lastindex else 0] or match[0]
+
+
+def _identical(pictures: Sequence[LabelledPicture]) -> list[list[int]]:
+    """The indices of each set of pictures with the same pixels."""
+
+    def fingerprint(picture: LabelledPicture) -> object:
+        try:
+            pixels = read_picture(picture.path)
+        except PictureError as error:
+            return error
+        return pixels.shape, hashlib.sha256(pixels.data).digest()
+
+    same = defaultdict(list)
+    with ThreadPoolExecutor(4) as pool:
+        for index, key in enumerate(pool.map(fingerprint, pictures)):
+            same[key].append(index)
+    if faults := [str(key) for key in same if isinstance(key, PictureError)]:
+        raise LabelError(*faults)
+    return [indices for indices in same.values() if len(indices) > 1]
+
+
+def _joined_groups(pictures: list[LabelledPicture], twins: list[list[int]]) -> list[LabelledPicture]:
+    """Groups that share a picture become one, but the given test pictures keep theirs."""
+    names = [p.group or _COPY.sub("", str(PurePosixPath(p.name).with_suffix(""))) for p in pictures]
+    groups = DisjointSet(names)
+    for same in twins:
+        free = [names[i] for i in same if pictures[i].split != "test"]
+        for name in free[1:]:
+            groups.merge(free[0], name)
+    return [
+        p if p.split == "test" else replace(p, group=groups[n]) for p, n in zip(pictures, names, strict=True)
+    ]
+
+
+def _split_anew(
+    labels: LabelSet, pictures: list[LabelledPicture], shares: np.ndarray, seed: int
+) -> list[LabelledPicture]:
+    tested = {picture.group for picture in pictures if picture.split == "test"}
+    free = [picture for picture in pictures if picture.group not in tested]
+    groups, member = np.unique([str(picture.group) for picture in free], return_inverse=True)
+    splits = [name for name, share in zip(SPLITS, shares, strict=True) if share]
+    if len(groups) < len(splits):
+        raise LabelError(f"{len(groups)} groups of pictures are too few to split into {' and '.join(splits)}")
+    counts = np.zeros((len(groups), len(labels.classes) + 2))
+    np.add.at(counts, member, np.c_[labels.presence(free), np.ones(len(free))])
+    chosen = dict(
+        zip(groups, _balanced(counts, shares[shares > 0], np.random.default_rng(seed)), strict=True)
+    )
+    return [replace(p, split="test" if p.group in tested else splits[chosen[p.group]]) for p in pictures]
+
+
+def _balanced(counts: np.ndarray, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A split for each row, such that each split has its share of each column. The last column is the size.
+
+    From random starts, each group in turn moves to the split where it fits best.
+    """
+    counts = counts[:, counts.any(0)]
+    parts, wanted, moves = counts / counts.sum(0), shares[:, None], np.eye(len(shares))[..., None]
+    # A class that is never learnt is worse than one that is never scored. An empty split is worst.
+    lack = np.ones((len(shares), parts.shape[1]))
+    lack[0], lack[:, -1] = 10, 1000
+
+    def misfit(held: np.ndarray) -> np.ndarray:
+        return ((held - wanted) ** 2 / wanted + lack * (held < 1e-9)).sum((-2, -1))
+
+    trials = []
+    for _ in range(np.clip(2000 // len(parts), 1, 50)):
+        chosen = rng.choice(len(shares), len(parts), p=shares)
+        held = np.array([parts[chosen == split].sum(0) for split in range(len(shares))])
+        for group in np.tile(rng.permutation(len(parts)), 3):
+            held[chosen[group]] -= parts[group]
+            chosen[group] = misfit(held + moves * parts[group]).argmin()
+            held[chosen[group]] += parts[group]
+        trials.append((misfit(held), chosen))
+    return min(trials, key=lambda trial: trial[0])[1]

@@ -1,0 +1,54 @@
+"""Pascal VOC's XML, as LabelImg writes it: one file for each picture."""
+
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+from detection.labels.classes import class_lists
+from detection.labels.model import LabelledPicture, LabelSet, Mark
+from detection.labels.source import Source, checked_mark, number, read_bytes
+
+
+def label_files(source: Source) -> list[Path]:
+    files = []
+    for path in source.with_suffix(".xml"):
+        with source.checking(path):
+            if source.has_picture(path.stem) or b"<bndbox" in read_bytes(path):
+                files.append(path)
+    return files
+
+
+def read(source: Source, files: list[Path]) -> LabelSet:
+    pictures = []
+    for path in files:
+        with source.checking(path):
+            pictures.append(_picture(source, path))
+    listed = [name for names in class_lists(source).values() for name in names]
+    return LabelSet(tuple(listed), (*pictures, *source.unlabelled(pictures)))
+
+
+def _picture(source: Source, path: Path) -> LabelledPicture:
+    try:
+        root = ElementTree.fromstring(read_bytes(path).lstrip())
+    except (ElementTree.ParseError, LookupError) as error:
+        raise ValueError(f"it is not valid XML: {error}") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if root.tag != "annotation":
+        raise ValueError(f"it holds <{root.tag}>, where a VOC file holds <annotation>")
+    # The name inside is that at labelling time, and is left behind when files are renamed.
+    stated = [number((root.findtext(f"size/{side}") or "").strip() or "0") for side in ("width", "height")]
+    picture, marks = source.picture(source.picture_beside(path), stated), []
+    for index, element in enumerate(root.findall("object"), 1):
+        with source.checking(path, f"object {index}"):
+            marks.append(_mark(picture, element))
+    return replace(picture, marks=tuple(marks))
+
+
+def _mark(picture: LabelledPicture, element: ElementTree.Element) -> Mark:
+    box = []
+    for corner in ("xmin", "ymin", "xmax", "ymax"):
+        if not (text := element.findtext(f"bndbox/{corner}")):
+            raise ValueError(f"it has no <{corner}> in a <bndbox>")
+        box.append(number(text))
+    return checked_mark(picture, element.findtext("name") or "", box)

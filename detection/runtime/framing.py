@@ -1,0 +1,92 @@
+"""How a picture of any size becomes a model's tiles.
+
+Training, validation and the deployed model all use these functions, so the model sees what it learnt from.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from detection.errors import DetectionError
+
+MODES = ("fit", "stretch", "tiles")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A tile's pixels. They show the picture's `window` (x0, y0, x1, y1), enlarged by `zoom` (x, y)."""
+
+    pixels: np.ndarray
+    window: tuple[float, float, float, float]
+    zoom: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Framing:
+    """`fit` shrinks or enlarges the picture into one tile, and `stretch` fills the tile with it.
+
+    `tiles` covers it, `scale` times its size, with tiles that share at least `overlap` of their side.
+    What a picture leaves of a tile, to the right and below, has the colour `fill`.
+    """
+
+    mode: str = "fit"
+    scale: float = 1.0
+    overlap: float = 0.25
+    fill: tuple[int, ...] = (128, 128, 128)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fill", tuple(self.fill))
+        if self.mode not in MODES or not (self.scale > 0 and 0 <= self.overlap <= 0.9) or len(self.fill) != 3:
+            raise DetectionError(
+                f"{self} needs a mode of {', '.join(MODES)}, a scale above 0, an overlap from 0 to 0.9 "
+                "and a fill of three levels."
+            )
+
+    def resize(self, picture: np.ndarray, tile_size: Sequence[int]) -> tuple[np.ndarray, tuple[float, float]]:
+        """The picture at the model's scale, and the factors (x, y) that took it there."""
+        shape = np.array(picture.shape[:2])
+        filling = np.divide(tile_size, shape)
+        factors = {"fit": filling.min(), "stretch": filling, "tiles": self.scale}[self.mode]
+        height, width = np.maximum(np.round(shape * factors), 1).astype(int).tolist()
+        zoom = (width / picture.shape[1], height / picture.shape[0])
+        if zoom != (1, 1):
+            picture = np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR))
+        return picture, zoom
+
+    def corners(self, shape: Sequence[int], tile_size: Sequence[int]) -> list[tuple[int, int]]:
+        """The (x, y) of each tile's corner in a resized picture of `shape`, row by row."""
+        ys, xs = (
+            tile_starts(n, side, round(self.overlap * side))
+            for n, side in zip(shape, tile_size, strict=False)
+        )
+        return [(x, y) for y in ys for x in xs]
+
+    def cut(
+        self,
+        resized: np.ndarray,
+        zoom: tuple[float, float],
+        corner: tuple[int, int],
+        tile_size: Sequence[int],
+    ) -> Frame:
+        (x, y), (height, width) = corner, tile_size
+        part = resized[y : y + height, x : x + width]
+        pixels = np.empty((height, width, 3), np.uint8)
+        pixels[len(part) :], pixels[:, part.shape[1] :] = self.fill, self.fill
+        pixels[: len(part), : part.shape[1]] = part
+        window = (x / zoom[0], y / zoom[1], (x + part.shape[1]) / zoom[0], (y + len(part)) / zoom[1])
+        return Frame(pixels, window, zoom)
+
+    def frames(self, picture: np.ndarray, tile_size: Sequence[int]) -> Iterator[Frame]:
+        """Every tile of a uint8 picture, H x W x 3."""
+        resized, zoom = self.resize(picture, tile_size)
+        return (
+            self.cut(resized, zoom, corner, tile_size) for corner in self.corners(resized.shape, tile_size)
+        )
+
+
+def tile_starts(width: int, tile_width: int, overlap: int) -> list[int]:
+    """Evenly spread from edge to edge, overlapping by at least `overlap`."""
+    spare = max(width - tile_width, 0)
+    return np.linspace(0, spare, -(-spare // (tile_width - overlap)) + 1).round().astype(int).tolist()

@@ -1,0 +1,54 @@
+"""Picture files as the pixels that detectors take."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from detection.errors import PictureError
+
+SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
+_KINDS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[Image.Image]:
+    """The file in Pillow, which refuses more than 179 million pixels."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_KINDS) as file:
+            yield file
+    except Image.DecompressionBombError as error:
+        raise PictureError(f"{path}: it has too many pixels; cut it into parts") from error
+    except (OSError, SyntaxError, ValueError) as error:  # Pillow's words for a damaged file
+        raise PictureError(f"{path}: it is missing, damaged or not a picture") from error
+
+
+def picture_size(path: str | Path) -> tuple[int, int]:
+    """The width and height of the upright picture, from its header alone."""
+    with opened(path) as file:
+        # A PNG would be decoded whole in the search for a tag that it does not announce.
+        has_tags = file.format != "PNG" or "exif" in file.info
+        # Pillow itself turns a TIFF.
+        is_turned = (
+            has_tags and file.format != "TIFF" and file.getexif().get(ExifTags.Base.Orientation, 1) > 4
+        )
+        return (file.height, file.width) if is_turned else file.size
+
+
+def read_picture(path: str | Path) -> np.ndarray:
+    """A grey or colour picture of any depth as upright uint8 RGB, H x W x 3."""
+    with opened(path) as file:
+        picture = ImageOps.exif_transpose(file)
+        if not picture.mode.startswith(("I", "F")):
+            return np.asarray(picture.convert("RGB"))
+        levels = np.asarray(picture, np.float32)
+    # Cameras save 12 bits in 16-bit files. Stretching each picture to its own range would hide its exposure.
+    ranges = [
+        top for top in (1, 255, 4095, 65535) if levels.max() <= top and (top > 1 or picture.mode == "F")
+    ]
+    if not ranges or levels.min() < 0:
+        raise PictureError(f"{path}: its levels do not lie from 0 to 65,535; save it with 8 or 16 bits")
+    return np.repeat((levels * (255 / ranges[0]) + 0.5).astype(np.uint8)[..., None], 3, 2)

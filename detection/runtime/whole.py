@@ -1,0 +1,80 @@
+"""What a model finds in a whole picture, however many tiles that takes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
+
+import numpy as np
+
+from detection.errors import DetectionError
+from detection.runtime.framing import Framing
+from detection.runtime.predictor import Predictor
+from detection.runtime.suppression import Detections
+from detection.runtime.tiling import Tile, join
+
+_TILES_PER_BATCH = 8
+
+
+def detect(
+    predictor: Predictor, picture: np.ndarray, score_threshold: float | None = None, wrap: str | None = None
+) -> Detections:
+    """Boxes in the pixels of a uint8 picture, H x W x 3, framed as the model's card says.
+
+    With `wrap` ("x" or "y") the picture is a cylinder unrolled along that axis. An object across the seam is
+    then one box, which ends beyond the picture's far edge.
+    """
+    framing = predictor.card.framing
+    if framing is None:
+        raise DetectionError("This model was not trained on picture files: its card has no framing.")
+    if wrap is not None:
+        return _detect_round(predictor, framing, picture, score_threshold, wrap)
+    frames, seen = framing.frames(picture, predictor.card.tile_size), []
+    while batch := list(islice(frames, _TILES_PER_BATCH)):
+        results = predictor.predict(np.stack([frame.pixels for frame in batch]), score_threshold)
+        for frame, found in zip(batch, results, strict=True):
+            seen.append((frame.window, replace(found, boxes=found.boxes / np.tile(frame.zoom, 2))))
+    return merge(seen)
+
+
+def merge(seen: Iterable[tuple[Sequence[float], Detections]]) -> Detections:
+    """Join the boxes of one picture's windows. Each box has the picture's scale and its window's origin."""
+    placed = []
+    for (x0, y0, x1, y1), found in sorted(seen, key=lambda pair: (pair[0][1], pair[0][0])):
+        boxes = np.clip(found.boxes + np.array([x0, y0] * 2), [x0, y0] * 2, [x1, y1] * 2)
+        inside = replace(found, boxes=boxes)[(boxes[:, 2:] > boxes[:, :2]).all(1)]
+        placed.append(((y0, y1), Tile(x0, x1, inside)))
+    rows = [
+        Tile(*span, _transposed(_joined([tile for _, tile in row])))
+        for span, row in groupby(placed, key=lambda pair: pair[0])
+    ]
+    return _transposed(_joined(rows))
+
+
+def _joined(tiles: list[Tile]) -> Detections:
+    return tiles[0].found if len(tiles) == 1 else join(iter(tiles))
+
+
+def _transposed(found: Detections) -> Detections:
+    return replace(found, boxes=found.boxes[:, [1, 0, 3, 2]])
+
+
+def _shifted(found: Detections, along: float | np.ndarray) -> Detections:
+    return replace(found, boxes=found.boxes + np.multiply.outer(along, [1, 0, 1, 0]))
+
+
+def _detect_round(
+    predictor: Predictor, framing: Framing, picture: np.ndarray, score_threshold: float | None, wrap: str
+) -> Detections:
+    if wrap not in ("x", "y") or framing.mode != "tiles":
+        raise DetectionError("Wrapping needs an axis, x or y, and a model that was trained on tiles.")
+    axis = "yx".index(wrap)
+    turn = picture.shape[axis]
+    margin = min(round(predictor.card.tile_size[axis] / framing.scale), turn) // 2
+    extended = picture.take(np.arange(-margin, turn + margin), axis, mode="wrap")
+    along_x = (lambda found: found) if wrap == "x" else _transposed
+    found = _shifted(along_x(detect(predictor, extended, score_threshold)), -margin)
+    # Two turns laid end to end meet as any two tiles do. The turn round that seam holds each object once.
+    found = _joined([Tile(at - margin, at + turn + margin, _shifted(found, at)) for at in (0, turn)])
+    middles = found.boxes[:, ::2].mean(1)
+    found = found[(turn / 2 <= middles) & (middles < 1.5 * turn)]
+    return along_x(_shifted(found, -turn * (found.boxes[:, 0] >= turn)))

@@ -1,0 +1,107 @@
+"""`gpr dataset`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gpr.cli.parameters import OUT_FOLDER, Between
+
+if TYPE_CHECKING:
+    from detection.labels import LabelSet
+
+
+def _renamings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    renamings = {}
+    for pair in pairs:
+        old, _, new = pair.rpartition("=")
+        if not old.strip() or not new.strip():
+            raise click.BadParameter(f"'{pair}' is not OLD=NEW")
+        renamings[old] = new
+    return renamings
+
+
+@click.command()
+@click.argument("source", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("-o", "--out", type=OUT_FOLDER, help="A new folder. Without it, the labels are only checked.")
+@click.option(
+    "--format", "kind", type=click.Choice(["coco", "yolo", "voc", "masks"]), help="[default: as found]"
+)
+@click.option("--rename", multiple=True, metavar="OLD=NEW", callback=_renamings, help="May be repeated.")
+@click.option("--drop", multiple=True, metavar="CLASS", help="Remove its boxes. May be repeated.")
+@click.option("--classes", metavar="A,B,...", default="", help="The classes and their order.")
+@click.option(
+    "--mask-classes",
+    type=click.Choice(["folder", "one"]),
+    help="Whether each folder of masks is a class. [default: yes, unless they are numbered]",
+)
+@click.option("--group-by", metavar="folder|REGEX", help="What the pictures of one object have in common.")
+@click.option(
+    "--val", type=Between(0.01, 0.9), default=0.2, show_default=True, help="Share, if none is given."
+)
+@click.option("--test", type=Between(0, 0.9), default=0.0, show_default=True, help="Share, if none is given.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+def dataset(
+    source: Path,
+    out: Path | None,
+    kind: str | None,
+    rename: dict[str, str],
+    drop: tuple[str, ...],
+    classes: str,
+    mask_classes: str | None,
+    group_by: str | None,
+    val: float,
+    test: float,
+    seed: int,
+) -> None:
+    """Check a folder of pictures with COCO, YOLO, VOC or mask labels, split it, and make a data set."""
+    from detection.labels import LabelError, read_labels, split_labels, write_dataset
+    from detection.labels.writing import SHEET_NAME, check_free
+
+    if out and out.resolve().is_relative_to(source.resolve()):
+        raise click.BadParameter("it must lie outside SOURCE, or it would be read as labels", param_hint="-o")
+    try:
+        if out:
+            check_free(out)
+        labels = read_labels(
+            source,
+            format=kind,
+            rename=rename,
+            drop=drop,
+            classes=list(dict.fromkeys(filter(None, map(str.strip, classes.split(","))))),
+            mask_classes_by_folder=mask_classes == "folder" if mask_classes else None,
+        )
+        if not any(picture.marks for picture in labels.pictures):
+            raise LabelError(f"{source}: no picture has a labelled object")
+        labels = split_labels(labels, val=val, test=test, group_by=group_by, seed=seed)
+        if out:
+            write_dataset(labels, out)
+    except (LabelError, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    _print_counts(labels)
+    for note in labels.notes:
+        click.echo(f"Warning: {note}.", err=True)
+    click.echo(
+        f"The data set is in {out}. Look at {out / SHEET_NAME}." if out else "The labels have no fault."
+    )
+
+
+def _print_counts(labels: "LabelSet") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from detection.labels.model import SPLITS
+
+    parts = {split: part for split in SPLITS if (part := labels.part(split))}
+    table = Table("", *(Column(split, justify="right") for split in parts), box=None)
+    boxes = [Counter(mark.name for picture in part for mark in picture.marks) for part in parts.values()]
+    rows = {
+        "Pictures": [len(part) for part in parts.values()],
+        "  with no object": [sum(not p.marks for p in part) for part in parts.values()],
+        "Groups": [len({p.group or p.name for p in part}) for part in parts.values()],
+        **{f"Boxes of {name}": [counts[name] for counts in boxes] for name in labels.classes},
+    }
+    for heading, counts in rows.items():
+        table.add_row(heading, *map(str, counts))
+    Console(markup=False, emoji=False, highlight=False).print(table)
