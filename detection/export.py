@@ -1,24 +1,30 @@
 """A trained detector as one self-contained ONNX file."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from mmengine.config import Config
+from mmengine.runner import set_random_seed
 from torch import Tensor, nn
 
+from detection.data.samples import padded_pixels
 from detection.errors import DetectionError
 from detection.models.blocks import freeze_for_inference
 from detection.models.head import YOLOv5Head
 from detection.models.normalisation import Normalisation
-from detection.onnx_file import round_kernels, write_onnx
+from detection.onnx_file import round_kernels, save, store_kernels_as_fp16, trace
+from detection.quantisation import quantise
 from detection.runtime import ModelCard, Predictor
 from detection.runtime.card import METADATA_KEY
-from detection.training.loading import load_detector
+from detection.runtime.framing import Framing
+from detection.training.loading import build_dataset, dataset_settings, load_detector, padding_colour
 
 BOX_TOLERANCE_PX = 0.05
 SCORE_TOLERANCE = 1e-3
+CALIBRATION_PICTURES = 128
 
 
 class Deployed(nn.Module):
@@ -39,38 +45,75 @@ class Deployed(nn.Module):
         return self.head.decode(self.head(self.neck(self.backbone(x))))
 
 
-def export_onnx(config: Config, checkpoint: Path, out: Path) -> tuple[float, float]:
-    """Write the model file, once it has agreed with torch. Returns the largest box and score differences."""
+def export_onnx(config: Config, checkpoint: Path, out: Path, int8: bool = False) -> tuple[float, float]:
+    """Write the model file, once it has agreed with torch. Returns the largest box and score differences.
+
+    With `int8`, it is the float network that is compared, before it is quantised on the training data.
+    """
     if out.suffix != ".onnx":
         raise DetectionError(f"{out}: the model file's name must end in .onnx.")
     detector, trained_classes = load_detector(config, checkpoint)
     card = _make_card(config, detector.bbox_head, trained_classes)
+    pictures = _calibration_pictures(config, card.stride) if int8 else []
     deployed = Deployed(detector)
     # The tracer takes any size of 1 for a constant, so even the coarsest map has more cells than that.
     example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
     batch, rows, columns = torch.export.dims("batch", "rows", "columns", min=2)
-    differences = []
-    write_onnx(
-        deployed,
-        example,
-        out,
-        output_name="candidates",
-        dynamic_shapes=({0: batch, 1: card.stride * rows, 2: card.stride * columns},),
-        metadata={METADATA_KEY: card.to_json()},
-        check=lambda draft: differences.append(_compare(Predictor(draft, torch.get_num_threads()), deployed)),
+    model = trace(
+        deployed, example, "candidates", ({0: batch, 1: card.stride * rows, 2: card.stride * columns},)
+    )
+    metadata, differences = {METADATA_KEY: card.to_json()}, []
+
+    def compare(draft: Path) -> None:
+        differences.append(_compare(Predictor(draft, torch.get_num_threads()), deployed))
+
+    if int8:
+        with tempfile.TemporaryDirectory() as folder:
+            save(model, Path(folder, out.name), metadata, compare)
+        model = quantise(model, pictures)
+    store_kernels_as_fp16(model)
+    save(
+        model, out, metadata, (lambda draft: Predictor(draft, 1).candidates(pictures[0])) if int8 else compare
     )
     return differences[0]
+
+
+def _calibration_pictures(config: Config, stride: int) -> list[np.ndarray]:
+    set_random_seed(0)
+    dataset, fill = build_dataset(config, "train"), padding_colour(config)
+    chosen = np.random.default_rng(0).permutation(len(dataset))[:CALIBRATION_PICTURES]
+    return [padded_pixels(dataset[int(index)]["inputs"], stride, fill)[None] for index in chosen]
+
+
+def _validated_framing(config: Config) -> dict[str, Any]:
+    """The card's `tile_size` and `framing`, if the config validates on picture files as they are."""
+    ways, settings = set(), [dataset_settings(config, "val") or dataset_settings(config, "test")]
+    while settings:
+        dataset = settings.pop()
+        settings += dataset.get("datasets", [])
+        if dataset.get("type") == "Pictures":
+            ways.add((tuple(dataset["tile_size"]), Framing(**dataset.get("framing") or {})))
+    if len(ways) > 1:
+        raise DetectionError("The validation data sets differ in tile_size or framing, and a model has one.")
+    return dict(zip(("tile_size", "framing"), ways.pop(), strict=True)) if ways else {}
 
 
 def _make_card(config: Config, head: nn.Module, trained_classes: tuple[str, ...]) -> ModelCard:
     if not isinstance(head, YOLOv5Head):
         raise DetectionError(f"Only detectors with a YOLOv5Head can be exported, not {type(head).__name__}.")
     try:
-        fields = {"classes": trained_classes, **config.to_dict().get("model_card", {})}
+        validated = _validated_framing(config)
+        fields = {"classes": trained_classes, **validated, **config.to_dict().get("model_card", {})}
+        fields["tile_size"] = tuple(fields.get("tile_size", ()))
+        if isinstance(fields.get("framing"), dict):
+            fields["framing"] = Framing(**fields["framing"])
         card = ModelCard(**fields, suppression=head.suppression, stride=max(head.strides))
         card.to_json()
     except TypeError as error:
         raise DetectionError(f"The config's model_card is incomplete or wrong: {error}") from error
+    for name, value in validated.items():
+        if fields[name] != value:
+            raise DetectionError(f"model_card's {name} is {fields[name]}, but validation's is {value}.")
     if len(card.classes) != head.num_classes:
         raise DetectionError(
             f"model_card names {len(card.classes)} classes; the model has {head.num_classes}."

@@ -1,8 +1,9 @@
-"""Distilling one detector into another. Importing this package registers its parts with MMDetection."""
+"""Distilling and pruning detectors. Importing this package registers its parts with MMDetection."""
 
 import detection.training  # noqa: F401 (before mmdet)
 from distill.distiller import Distiller
+from distill.pruning import PrunedYOLOv5
 from distill.runner import DistillRunner
 from distill.unlabelled import WithUnlabelled
 
-__all__ = ["DistillRunner", "Distiller", "WithUnlabelled"]
+__all__ = ["DistillRunner", "Distiller", "PrunedYOLOv5", "WithUnlabelled"]

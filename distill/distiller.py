@@ -14,8 +14,8 @@ from torch.nn import functional as F
 from detection.data.samples import is_labelled
 from detection.errors import DetectionError
 from detection.models.head import YOLOv5Head
+from detection.recording import Recording, observe, record
 from distill.losses import attention_loss, feature_loss, masked_loss, output_loss
-from distill.recording import Recording, observe, record
 from distill.teacher import Teacher
 from distill.term import Term
 
@@ -130,7 +130,7 @@ class Distiller(BaseModel):
         losses = {}
         if self.uses_outputs:
             # The student's own confidence counts too, or nothing would correct its false alarms.
-            weights = torch.maximum(teacher.confidence, student.confidence)
+            weights = torch.maximum(teacher.confidence, student.confidence.detach())
             temperature = self.output.temperature_at(progress)
             losses["loss_output"] = self.output.weight * output_loss(
                 student.logits, teacher.logits, weights, temperature

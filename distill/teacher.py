@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from detection.models.blocks import freeze_for_inference
 from detection.models.normalisation import Normalisation
+from detection.recording import Recording, observe
 from detection.training.loading import load_config, load_detector
-from distill.recording import Recording, observe
 
 
 class Teacher:

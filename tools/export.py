@@ -11,12 +11,17 @@ if __name__ == "__main__":
     parser = config_parser(__doc__)
     parser.add_argument("checkpoint", type=Path, help="a checkpoint, safetensors or a yolov5 state dict")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--int8", action="store_true", help="quantise, on the config's training data")
     args = parser.parse_args()
+    if args.int8 and args.out.suffix != ".onnx":
+        parser.error("--int8 is for an .onnx file")
     with configured(args) as config:
         if args.out.suffix == ".safetensors":
             detector, classes = load_detector(config, args.checkpoint)
             write_safetensors(detector.state_dict(), args.out, classes)
         else:
-            box_px, score = export_onnx(config, args.checkpoint, args.out)
-            print(f"Agrees with torch within {box_px:.1e} px and {score:.1e} in score.")
+            box_px, score = export_onnx(config, args.checkpoint, args.out, args.int8)
+            print(f"In float it agrees with torch within {box_px:.1e} px and {score:.1e} in score.")
+            if args.int8:
+                print("Measure what INT8 costs with tools/test.py, and what it gains with tools/cost.py.")
         print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.2f} MB).")

@@ -1,4 +1,4 @@
-"""Score a checkpoint on a config's test data."""
+"""Score a checkpoint, or an exported .onnx, on a config's test data."""
 
 import json
 from pathlib import Path

@@ -19,7 +19,7 @@ class YOLOv5Backbone(BaseModule):
     """Gives feature maps at strides 8, 16 and 32.
 
     `scale` is a letter or a pair (depth factor, width factor). `channels` are the widths of the stem
-    and the four stages before scaling. `block` and `pooling` name registered blocks.
+    and the four stages before scaling. `block`, `downsample` and `pooling` name registered blocks.
     """
 
     def __init__(
@@ -27,7 +27,8 @@ class YOLOv5Backbone(BaseModule):
         scale: str | Sequence[float] = "s",
         channels: Sequence[int] = (64, 128, 256, 512, 1024),
         block: str = "C3",
-        pooling: str = "SPPF",
+        pooling: str | dict = "SPPF",
+        downsample: str = "StridedConv",
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__(init_cfg)
@@ -38,7 +39,7 @@ class YOLOv5Backbone(BaseModule):
         repeats = [max(round(n * depth), 1) for n in (3, 6, 9, 3)]
         self.stem = Conv(3, widths[0], 6, 2)
         self.stages = nn.ModuleList(
-            nn.Sequential(Conv(narrow, wide, 3, 2), build_block(block, wide, wide, repeats=n))
+            nn.Sequential(build_block(downsample, narrow, wide), build_block(block, wide, wide, repeats=n))
             for narrow, wide, n in zip(widths[:-1], widths[1:], repeats, strict=True)
         )
         self.pooling = build_block(pooling, widths[-1], widths[-1])

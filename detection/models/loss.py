@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from detection.errors import DetectionError
 from detection.models.priors import decode_boxes
-from detection.runtime.overlap import EPS, diou, eiou, iou, size
+from detection.runtime.overlap import EPS, diou, eiou, giou, iou, size
 
 
 def ciou(a: Tensor, b: Tensor) -> Tensor:
@@ -25,6 +25,7 @@ def ciou(a: Tensor, b: Tensor) -> Tensor:
 OVERLAPS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "ciou": ciou,
     "eiou": lambda a, b: eiou(a, b, torch),
+    "giou": lambda a, b: giou(a, b, torch),
 }
 
 

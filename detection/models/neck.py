@@ -39,11 +39,14 @@ class YOLOv5Neck(BaseModule):
         """A block on two levels of `joined` channels. The level with `other` channels is not used here."""
         return build_block(self.block, sum(joined), out_channels, repeats=self.repeats, shortcut=False)
 
+    def _join(self, node: nn.Module, *maps: Tensor) -> Tensor:
+        return node(torch.cat(maps, 1))
+
     def forward(self, maps: Sequence[Tensor]) -> tuple[Tensor, ...]:
         c3, c4, c5 = maps
         m5 = self.reduce5(c5)
-        m4 = self.reduce4(self.top_down4(torch.cat([upsample(m5), c4], 1)))
-        p3 = self.out3(torch.cat([upsample(m4), c3], 1))
-        p4 = self.out4(torch.cat([self.down3(p3), m4], 1))
-        p5 = self.out5(torch.cat([self.down4(p4), m5], 1))
+        m4 = self.reduce4(self._join(self.top_down4, upsample(m5), c4))
+        p3 = self._join(self.out3, upsample(m4), c3)
+        p4 = self._join(self.out4, self.down3(p3), m4)
+        p5 = self._join(self.out5, self.down4(p4), m5)
         return p3, p4, p5

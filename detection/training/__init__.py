@@ -4,6 +4,7 @@ import detection.data
 import detection.models  # noqa: F401
 from detection.training.anchors import FitAnchorsHook
 from detection.training.ema import RampedEMA
+from detection.training.exported import ExportedDetector
 from detection.training.loop import IterationLoop
 from detection.training.metric import BoxMAP
 from detection.training.muon import MuonAdamW
@@ -12,6 +13,7 @@ from detection.training.schedule import WarmupDecay
 
 __all__ = [
     "BoxMAP",
+    "ExportedDetector",
     "FitAnchorsHook",
     "GroupedOptimizer",
     "IterationLoop",

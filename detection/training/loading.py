@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mmdet.registry import MODELS
+from mmdet.registry import DATASETS, MODELS
 from mmengine.config import Config
 from mmengine.registry import init_default_scope
 from torch import nn
@@ -32,12 +32,15 @@ def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> C
 def load_weights(model: nn.Module, path: str | Path) -> tuple[str, ...]:
     """Load weights that must fit `model` exactly, and return the class names saved with them, if any.
 
-    A training checkpoint gives its averaged weights. A `yolov5` state dict is converted.
+    A training checkpoint gives its averaged weights. A `yolov5` state dict is converted, and so is
+    whatever the model's own `convert_weights` knows.
     """
     checkpoint = read_checkpoint(path)
     state = checkpoint["state_dict"]
     if is_yolov5(state):
         state = from_yolov5(state, model)
+    if callable(convert := getattr(model, "convert_weights", None)):
+        state = convert(state)
     wanted = model.state_dict()
     misfits = [name for name, t in wanted.items() if getattr(state.get(name), "shape", None) != t.shape]
     if misfits := misfits + [name for name in state if name not in wanted]:
@@ -48,9 +51,31 @@ def load_weights(model: nn.Module, path: str | Path) -> tuple[str, ...]:
     return tuple(checkpoint.get("meta", {}).get("dataset_meta", {}).get("classes", ()))
 
 
+def build_detector(config: Config) -> Any:
+    """The config's model, untrained."""
+    init_default_scope("mmdet")
+    return MODELS.build(config.model)
+
+
+def build_dataset(config: Config, loader: str, **options: Any) -> Any:
+    """The data set of the config's `loader`: "train", "val" or "test"."""
+    init_default_scope("mmdet")
+    if not (settings := dataset_settings(config, loader)):
+        raise DetectionError(f"The config has no {loader}_dataloader.dataset.")
+    return DATASETS.build({**settings, **options})
+
+
+def dataset_settings(config: Config, loader: str) -> dict[str, Any]:
+    return (config.to_dict().get(f"{loader}_dataloader") or {}).get("dataset") or {}
+
+
+def padding_colour(config: Config) -> Any:
+    """The data preprocessor pads with zeros after it has subtracted the mean."""
+    return config.model.get("data_preprocessor", {}).get("mean") or 0
+
+
 def load_detector(config: Config, path: str | Path) -> tuple[Any, tuple[str, ...]]:
     """The config's model with these weights, in evaluation mode, and the saved class names."""
-    init_default_scope("mmdet")
-    model = MODELS.build(config.model)
+    model = build_detector(config)
     classes = load_weights(model, path)
     return model.eval(), classes

@@ -1,6 +1,7 @@
 """COCO's mean average precision, from the data samples alone."""
 
 import io
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
@@ -11,6 +12,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from detection.errors import DetectionError
+from detection.runtime.suppression import Detections
+from detection.runtime.whole import merge
 
 
 @METRICS.register_module()
@@ -18,20 +21,20 @@ class BoxMAP(BaseMetric):
     """Gives `mAP50`, `mAP50_95`, and both for each class that has a true box (`AP50_<class>`).
 
     As everywhere in MMDetection, true boxes are in the pixels of the picture before any resizing.
+    Items that have a `window` are tiles, and those of one `img_path` are joined as a deployed model's are.
     """
 
     default_prefix = "box"
 
     def process(self, data_batch: object, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
-            self.results.append(
-                (_annotations(sample["gt_instances"]), _annotations(sample["pred_instances"]))
-            )
+            truth, found = _detections(sample["gt_instances"]), _detections(sample["pred_instances"])
+            self.results.append((sample.get("img_path"), sample.get("window"), truth, found))
 
     def compute_metrics(self, results: list) -> dict[str, float]:
         classes = self.dataset_meta["classes"]
         with redirect_stdout(io.StringIO()):  # pycocotools prints its progress
-            truth, found = (_as_coco(side, len(classes)) for side in zip(*results, strict=True))
+            truth, found = (_as_coco(side, len(classes)) for side in zip(*_whole(results), strict=True))
             evaluation = COCOeval(truth, found, "bbox")
             evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
             evaluation.params.maxDets = [100]
@@ -47,17 +50,44 @@ class BoxMAP(BaseMetric):
         return {name: float(value) for name, value in metrics.items()}
 
 
-def _annotations(instances: dict) -> list[dict]:
-    boxes, labels = instances["bboxes"].tolist(), instances["labels"].tolist()
-    scores = instances["scores"].tolist() if "scores" in instances else [1.0] * len(labels)
+def _detections(instances: dict) -> Detections:
+    boxes, labels = (
+        np.reshape(instances["bboxes"].tolist(), (-1, 4)),
+        np.array(instances["labels"].tolist(), int),
+    )
+    return Detections(
+        boxes,
+        np.array(instances["scores"].tolist() if "scores" in instances else [1.0] * len(labels)),
+        labels,
+    )
+
+
+def _whole(results: list) -> list[tuple[Detections, Detections]]:
+    """The true and the found boxes of each picture."""
+    pictures, truths, tiles = [], {}, defaultdict(list)
+    for path, window, truth, found in results:
+        if window is None:
+            pictures.append((truth, found))
+        else:
+            truths[path] = truth
+            tiles[path].append((window, found))
+    return pictures + [(truth, merge(tiles[path])) for path, truth in truths.items()]
+
+
+def _annotations(found: Detections) -> list[dict]:
+    boxes, labels, scores = found.boxes.tolist(), found.labels.tolist(), found.scores.tolist()
     return [
         {"bbox": [x0, y0, x1 - x0, y1 - y0], "area": (x1 - x0) * (y1 - y0), "category_id": c, "score": score}
         for (x0, y0, x1, y1), c, score in zip(boxes, labels, scores, strict=True)
     ]
 
 
-def _as_coco(pictures: Sequence[list[dict]], num_classes: int) -> COCO:
-    boxes = [{**box, "image_id": i, "iscrowd": 0} for i, picture in enumerate(pictures) for box in picture]
+def _as_coco(pictures: Sequence[Detections], num_classes: int) -> COCO:
+    boxes = [
+        {**box, "image_id": i, "iscrowd": 0}
+        for i, picture in enumerate(pictures)
+        for box in _annotations(picture)
+    ]
     coco = COCO()
     coco.dataset = {
         "images": [{"id": i} for i in range(len(pictures))],

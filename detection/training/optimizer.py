@@ -23,13 +23,27 @@ class CpuAutocastWrapper(OptimWrapper):
             yield
 
 
-def parameter_groups(model: nn.Module) -> list[dict]:
-    """Hidden kernels, the other kernels (on pixels, depthwise or output), and undecayed biases and norms."""
+def parameter_groups(model: nn.Module, lr: float) -> list[dict]:
+    """Three groups for each learning rate. A module that has an `lr_factor` learns at its own."""
     in_heads = {p for m in model.modules() if isinstance(m, YOLOv5Head) for p in m.parameters()}
-    hidden, outer, vectors = [], [], []
+    factors = {
+        p: vars(m)["lr_factor"] for m in model.modules() if "lr_factor" in vars(m) for p in m.parameters()
+    }
+    by_factor: dict[float, list[nn.Parameter]] = {1: []}
     for p in model.parameters():
-        if not p.requires_grad:
-            continue
+        if p.requires_grad:
+            by_factor.setdefault(factors.get(p, 1), []).append(p)
+    return [
+        {**group, "lr": lr * f}
+        for f, parameters in by_factor.items()
+        for group in _by_kind(parameters, in_heads)
+    ]
+
+
+def _by_kind(parameters: list[nn.Parameter], in_heads: set[nn.Parameter]) -> list[dict]:
+    """Hidden kernels, the other kernels (on pixels, depthwise or output), and undecayed biases and norms."""
+    hidden, outer, vectors = [], [], []
+    for p in parameters:
         if p.ndim < 2:
             vectors.append(p)
         elif p.ndim == 4 and p.shape[1] > 3 and p not in in_heads:
@@ -59,7 +73,7 @@ class GroupedOptimizer:
             raise DetectionError(f"Optimiser '{name}' is unknown: try MuonAdamW, AdamW or SGD.")
         if "fused" in inspect.signature(kind).parameters:
             settings.setdefault("fused", True)
-        groups = parameter_groups(model.module if is_model_wrapper(model) else model)  # type: ignore[arg-type]
+        groups = parameter_groups(model.module if is_model_wrapper(model) else model, settings["lr"])  # type: ignore[arg-type]
         wrapper = OptimWrapper
         if options.pop("mixed_precision", False):
             wrapper = CpuAutocastWrapper if next(model.parameters()).is_cpu else AmpOptimWrapper

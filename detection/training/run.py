@@ -2,17 +2,17 @@
 
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import torch
 from mmengine.config import Config
 from mmengine.model import is_model_wrapper
 from mmengine.registry import RUNNERS
 from mmengine.runner import Runner, find_latest_checkpoint
-from torch import nn
 
-from detection.compat import read_checkpoint
 from detection.errors import DetectionError
-from detection.training.loading import load_weights
+from detection.training.loading import load_weights, padding_colour
+from detection.training.transfer import prepare_start
 
 _RUN_NUMBERS = count(1)
 
@@ -45,25 +45,28 @@ def train(config: Config, resume: bool = False, launcher: str = "none") -> Runne
         }
     runner = RUNNERS.get(config.get("runner_type", "Runner")).from_cfg(config)
     if config.get("load_from"):
-        _check_starting_weights(runner.model, config.load_from)
+        prepare_start(runner, config.load_from, config.get("resume", False))
     runner.train()
     return runner
 
 
-def _check_starting_weights(model: nn.Module, path: str) -> None:
-    """Transfer may leave some tensors unloaded, but MMEngine only warns even if that is all of them."""
-    saved = tuple(read_checkpoint(path)["state_dict"])
-    if not any(name.endswith(saved) for name in model.state_dict()):  # wrappers add prefixes
-        raise DetectionError(
-            f"{path} has no tensor of this model. Convert yolov5 weights with tools/export.py first."
-        )
-
-
 def evaluate(config: Config, checkpoint: Path) -> dict[str, float]:
-    """Score a checkpoint or weights file on the config's test data."""
+    """Score a checkpoint, a weights file or an exported .onnx on the config's test data."""
     config = _own_copy(config)
     config.load_from, config.resume, config.custom_hooks = None, False, []
     config.work_dir = str(Path(config.work_dir, "test"))  # the runner would overwrite the training's config
+    if is_exported := Path(checkpoint).suffix == ".onnx":
+        threshold = (config.model.get("test_cfg") or {}).get("score_threshold", 0.001)
+        config.model = dict(
+            type="ExportedDetector",
+            path=str(checkpoint),
+            score_threshold=threshold,
+            fill=padding_colour(config),
+        )
     runner = Runner.from_cfg(config)
-    load_weights(runner.model.module if is_model_wrapper(runner.model) else runner.model, checkpoint)
+    model: Any = runner.model.module if is_model_wrapper(runner.model) else runner.model
+    learnt = model.predictor.card.classes if is_exported else load_weights(model, checkpoint)
+    wanted = tuple(getattr(runner.test_dataloader.dataset, "metainfo", {}).get("classes", ()))
+    if learnt and wanted and learnt != wanted:
+        raise DetectionError(f"{checkpoint} learnt the classes {learnt}, but the test data has {wanted}.")
     return runner.test()

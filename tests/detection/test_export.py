@@ -10,6 +10,7 @@ from detection.errors import DetectionError
 from detection.export import export_onnx
 from detection.runtime import ModelFileError, Predictor
 from detection.training.loading import load_detector
+from detection.training.run import evaluate
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +93,22 @@ def test_missing_foreign_and_newer_files_get_one_line(model_file, tmp_path):
 def test_a_wrong_card_is_refused(trained, example, tmp_path, options, cause):
     with pytest.raises(DetectionError, match=cause):
         export_onnx(example(**options), trained[1], tmp_path / "m.onnx")
+
+
+def test_exported_files_score_as_their_checkpoint_and_int8_leaves_the_decoding_alone(
+    trained, model_file, tmp_path
+):
+    export_onnx(*trained, int8_file := tmp_path / "int8.onnx", int8=True)
+    original, exported, quantised = (
+        evaluate(trained[0], path)["box/mAP50"] for path in (trained[1], model_file, int8_file)
+    )
+    assert exported == pytest.approx(original, abs=0.005)
+    assert quantised == pytest.approx(original, abs=0.05)
+    kernels = [
+        t.data_type for t in onnx.load(int8_file).graph.initializer if len(t.dims) == 4 and t.dims[0] > 1
+    ]
+    assert kernels.count(onnx.TensorProto.INT8) >= len(kernels) - 4
+    noise = np.random.default_rng(0).integers(0, 256, (2, 96, 160, 3), np.uint8)
+    assert (
+        len(np.unique(Predictor(int8_file, 1).candidates(noise)[..., 4])) > 1000
+    )  # far more than 8 bits hold

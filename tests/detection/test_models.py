@@ -2,12 +2,14 @@ import math
 
 import pytest
 import torch
+from torch.nn import functional as F
 
+from detection.cost import count_flops
 from detection.errors import DetectionError
-from detection.models import C3CSFM, MDFPN, YOLOv5Loss
-from detection.models.blocks import C3
+from detection.models import ASPP, C3CSFM, MDFPN, BiFPNConcat, YOLOv5Loss, YOLOv5Neck
+from detection.models.blocks import C3, SPDConv
 from detection.models.fusion import WeightedFusion
-from detection.models.loss import ciou
+from detection.models.loss import OVERLAPS, ciou
 from detection.models.priors import assign, make_priors
 
 # isort: split
@@ -115,3 +117,42 @@ def test_every_mdfpn_node_takes_three_levels():
     sum(x.square().sum() for x in outputs).backward()
     nodes = [m for m in neck.modules() if isinstance(m, WeightedFusion)]
     assert [int(node.weights.grad.count_nonzero()) for node in nodes] == [3] * 4
+
+
+def test_giou_worked_by_hand():
+    # They share 4 of a union of 12, in an enclosing box of 16.
+    assert OVERLAPS["giou"](torch.tensor([0.0, 0, 4, 2]), torch.tensor([1.0, 0, 3, 4])) == pytest.approx(
+        1 / 12
+    )
+
+
+def test_spd_conv_is_space_to_depth_and_a_convolution_of_stride_one():
+    layer, x = SPDConv(3, 5).conv, torch.randn(2, 3, 8, 12)
+    kernel = F.pixel_unshuffle(layer.weight, 2)
+    assert kernel.shape == (5, 12, 3, 3)
+    torch.testing.assert_close(layer(x), F.conv2d(F.pixel_unshuffle(x, 2), kernel, padding=1))
+
+
+def test_aspp_sees_its_dilations_and_the_whole_map():
+    torch.manual_seed(0)
+    block, x = ASPP(16, 8, dilations=(2, 5)).eval(), torch.randn(1, 16, 1, 9, requires_grad=True)
+    block(x)[..., 0].sum().backward()
+    slopes = x.grad[0, :, 0]
+    assert slopes[:, 8].any()
+    assert [n for n in range(9) if not slopes[:, n].allclose(slopes[:, 8])] == [0, 2, 5]
+
+
+def test_bifpn_concat_with_even_weights_is_the_plain_neck_on_halved_inputs():
+    weighted, plain = BiFPNConcat((8, 16, 32)).eval(), YOLOv5Neck((8, 16, 32)).eval()
+    state = weighted.state_dict()
+    plain.load_state_dict(
+        {k.replace(".block.", "."): v for k, v in state.items() if not k.endswith(".weights")}
+    )
+    for node in (plain.top_down4, plain.out3, plain.out4, plain.out5):
+        node.register_forward_pre_hook(lambda _, inputs: inputs[0] / 2.0001)
+    maps = [torch.randn(2, 8, 8, 12), torch.randn(2, 16, 4, 6), torch.randn(2, 32, 2, 3)]
+    torch.testing.assert_close(weighted(maps), plain(maps))
+
+
+def test_flops_worked_by_hand():
+    assert count_flops(torch.nn.Conv2d(3, 5, 3, 2, 1), (8, 12)) == 2 * 3 * 9 * 5 * 4 * 6

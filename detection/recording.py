@@ -74,9 +74,9 @@ def _candidates(head: Any, output: Any) -> tuple[Tensor, Tensor]:
     """All of a YOLOv5 head's logits with its objectness, or a stock head's class logits with the best."""
     if isinstance(head, YOLOv5Head):
         logits = head.flatten(output)
-        return logits, logits[..., 4].detach().sigmoid()
+        return logits, logits[..., 4].sigmoid()
     classes = getattr(head, "cls_out_channels", None)
     if classes != head.num_classes:  # a softmax head has one more, for the background
         raise DetectionError(f"{type(head).__name__} has no sigmoid class maps: set the output weight to 0.")
     logits = torch.cat([x.permute(0, 2, 3, 1).reshape(len(x), -1, classes) for x in output[0]], 1).float()
-    return logits, logits.detach().amax(-1).sigmoid()
+    return logits, logits.amax(-1).sigmoid()

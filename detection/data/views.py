@@ -1,0 +1,44 @@
+"""A random view of a labelled picture: flipped, scaled, shifted and cropped."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from detection.runtime.overlap import size
+
+#: An edge leaves a box on what shows of an object if that is this share of it, or this long both ways.
+_LEAST_SHARE, _LEAST_PX = 0.3, 16
+
+
+@dataclass
+class Scene:
+    """uint8 pixels, H x W x 3, with their boxes and labels."""
+
+    pixels: np.ndarray
+    boxes: np.ndarray
+    labels: np.ndarray
+
+    def add(self, boxes: np.ndarray, labels: Any) -> None:
+        self.boxes, self.labels = np.vstack([self.boxes, boxes]), np.append(self.labels, labels)
+
+
+def view(
+    scene: Scene, factors: np.ndarray, offset: np.ndarray, extent: np.ndarray, fill: tuple[int, ...]
+) -> Scene:
+    """The part from (0, 0) to `extent` of the scene at x * factors + offset. A negative factor flips."""
+    # OpenCV counts from the first pixel's centre, and boxes from its corner.
+    matrix = np.c_[np.diag(factors), offset + (factors - 1) / 2]
+    pixels = cv2.warpAffine(scene.pixels, matrix, extent.tolist(), borderValue=fill)
+    moved = np.sort(scene.boxes.reshape(-1, 2, 2) * factors + offset, 1).reshape(-1, 4)
+    cut = moved.clip(0, np.tile(extent, 2))
+    whole, shown = size(moved), size(cut)
+    is_large = (shown >= np.minimum(_LEAST_PX, whole - 1e-3)).all(1)
+    kept = (is_large | (shown.prod(1) >= _LEAST_SHARE * whole.prod(1))) & (shown > 0).all(1)
+    return Scene(pixels, cut[kept], scene.labels[kept])
+
+
+def covered_shares(boxes: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    """How much of each box lies under another."""
+    return size(boxes.clip(np.tile(cover[:2], 2), np.tile(cover[2:], 2))).prod(1) / size(boxes).prod(1)
