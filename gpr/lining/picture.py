@@ -55,6 +55,8 @@ class Picture(ABC):
 
     scale: Scale
     width: int
+    #: The columns after these are blank.
+    drawn_columns: int
     #: The input's samples and traces.
     shape: tuple[int, int]
     #: From rows to samples, and from columns to traces.

@@ -61,7 +61,7 @@ class RadarPicture(Picture):
                 "if either figure is wrong, give --dx-m or --antenna-mhz"
             )
         self.along = Axis(-0.5, traces_per_pixel)
-        self.width = max(round(self.line.shape[1] / traces_per_pixel), 1)
+        self.width = self.drawn_columns = max(round(self.line.shape[1] / traces_per_pixel), 1)
 
         sample = thinned(self.line.sample, 128)
         direct = find_direct_wave(sample, self.dt_ns, self.antenna_mhz)

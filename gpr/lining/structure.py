@@ -1,10 +1,35 @@
 """The lining's back, its bars and its arches, read from the picture by a small network of their own."""
 
+import json
+import warnings
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gpr.lining.picture import Picture
+from gpr.errors import InputWarning
+from gpr.lining.model import PACKAGED
+from gpr.lining.picture import Picture, Scale
+
+NETWORK = PACKAGED / "structure.onnx"
+FORMAT_VERSION = 1
+CARD_KEY = "structure_card"
+KINDS = ("back", "rebar", "arch")
+#: The network takes a multiple of this many columns.
+STRIDE = 16
+#: The spread, in columns, of the mark that a piece of steel leaves in the network's labels.
+STEEL_COLUMNS = {"rebar": 0.7, "arch": 1.8}
+
+_BACK_STEP_COLUMNS = 4
+#: An echo's probability is summed over this many rows on either side of its peak.
+_NEAR_ROWS = 2
+#: The end of a strip is left to the next one, which sees past it.
+_MARGIN_COLUMNS = 32
+#: The back is given only where this many steps in a row follow on, each within so many rows of the last.
+_LEAST_RUN, _MOST_JUMP_ROWS = 3, 5
 
 
 @dataclass(frozen=True)
@@ -19,9 +44,20 @@ class Points:
 class Structure:
     #: At even steps of half a wavelength or so. A sample is NaN where the back cannot be seen.
     back: Points
-    #: The echoes of the steel's near side. A second layer of bars is among them where it can be seen.
+    #: The echoes of the steel's near side. Bars are those of the near layer, which hides a far one.
     rebar: Points
     arches: Points
+
+
+@cache
+def _network(path: Path, threads: int | None) -> tuple[Any, dict[str, Any]]:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return session, json.loads(session.get_modelmeta().custom_metadata_map[CARD_KEY])
 
 
 class StructureReader:
@@ -29,10 +65,77 @@ class StructureReader:
 
     def __init__(self, picture: Picture, threads: int | None = None) -> None:
         self._picture = picture
+        self._session, card = _network(NETWORK, threads)
+        self._thresholds: dict[str, float] = card["thresholds"]
+        #: For each kind, pieces of 2 x n: columns and rows.
+        self._found: dict[str, list[np.ndarray]] = {kind: [np.zeros((2, 0))] for kind in KINDS}
+        self._done = 0
+        self._is_readable = picture.scale == Scale.from_card(card["preprocessing"])
+        if not self._is_readable:
+            message = "this model has its own picture scale, so thickness and steel are not read"
+            warnings.warn(message, InputWarning, stacklevel=2)
 
     def read(self, start: int, pixels: np.ndarray) -> None:
         """A strip may overlap the one before it."""
+        if not self._is_readable:
+            return
+        width = pixels.shape[1]
+        stop = start + width - (_MARGIN_COLUMNS if start + width < self._picture.width else 0)
+        padded = np.pad(pixels, ((0, 0), (0, -width % STRIDE), (0, 0)), mode="symmetric")
+        logits = self._session.run(None, {"pictures": padded[None]})[0][0]
+        for kind, of_kind in zip(KINDS, logits[:, : self._picture.recorded_rows, :width], strict=True):
+            if kind == "back":
+                found = _back(of_kind, -start % _BACK_STEP_COLUMNS, self._thresholds[kind])
+            else:
+                found = _steel(of_kind, STEEL_COLUMNS[kind], self._thresholds[kind])
+            found[0] += start
+            self._found[kind].append(found[:, (found[0] >= self._done) & (found[0] < stop)])
+        self._done = stop
 
     def result(self) -> Structure:
-        nothing = Points(np.zeros(0), np.zeros(0))
-        return Structure(nothing, nothing, nothing)
+        back, rebar, arches = (np.hstack(self._found[kind]) for kind in KINDS)
+        back[1] = _without_scraps(back[1])
+        return Structure(*map(self._points, (back, rebar, arches)))
+
+    def _points(self, found: np.ndarray) -> Points:
+        picture = self._picture
+        traces = picture.along.index_at(found[0])
+        inside = found[0] < picture.drawn_columns
+        return Points(traces[inside].clip(0, picture.shape[1] - 1), picture.down.index_at(found[1, inside]))
+
+
+def _odds(logits: np.ndarray) -> np.ndarray:
+    """Of each row, against there being nothing in its column."""
+    return np.exp(logits.clip(-30, 30))
+
+
+def _peak_rows(odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column, its likeliest echo's row and probability."""
+    columns = np.arange(odds.shape[1])
+    windows = sliding_window_view(np.pad(odds, ((_NEAR_ROWS,) * 2, (0, 0))), 2 * _NEAR_ROWS + 1, axis=0)
+    peaks = odds.argmax(axis=0)
+    near = windows[peaks, columns]
+    shift = near @ np.arange(-_NEAR_ROWS, _NEAR_ROWS + 1) / near.sum(axis=1)
+    return peaks + 0.5 + shift, near.sum(axis=1) / (1 + odds.sum(axis=0))
+
+
+def _back(logits: np.ndarray, first: int, threshold: float) -> np.ndarray:
+    rows, probability = _peak_rows(_odds(logits[:, first::_BACK_STEP_COLUMNS]))
+    columns = np.arange(first, logits.shape[1], _BACK_STEP_COLUMNS) + 0.5
+    return np.array([columns, np.where(probability >= threshold, rows, np.nan)])
+
+
+def _steel(logits: np.ndarray, spread_columns: float, threshold: float) -> np.ndarray:
+    """A piece's score is the area of its mark, which doubt about its exact place spreads but keeps."""
+    odds, reach = _odds(logits), round(2 * spread_columns)
+    total = odds.sum(axis=0)
+    near = sliding_window_view(np.pad(total / (1 + total), reach), 2 * reach + 1)
+    scores = near.sum(axis=1) / (spread_columns * np.sqrt(2 * np.pi))
+    peaks = np.flatnonzero((near.argmax(axis=1) == reach) & (scores >= threshold))
+    shift = near[peaks] @ np.arange(-reach, reach + 1) / near[peaks].sum(axis=1)
+    return np.array([peaks + 0.5 + shift, _peak_rows(odds[:, peaks])[0]])
+
+
+def _without_scraps(rows: np.ndarray) -> np.ndarray:
+    runs = np.cumsum(~(np.abs(np.diff(rows, prepend=np.nan)) <= _MOST_JUMP_ROWS))
+    return np.where(np.bincount(runs)[runs] >= _LEAST_RUN, rows, np.nan)

@@ -1,6 +1,7 @@
-"""Radar data sets, which configs load through `custom_imports`. It needs the `train` extra."""
+"""Radar data sets and networks, which configs load through `custom_imports`. It needs the `train` extra."""
 
 import detection.training  # noqa: F401  (makes MMDetection importable, so it comes first)
-from gpr.training.tiles import SimulatedTiles
+from gpr.training.structure import StructureEntropy, StructureNet
+from gpr.training.tiles import RealTiles, SimulatedTiles
 
-__all__ = ["SimulatedTiles"]
+__all__ = ["RealTiles", "SimulatedTiles", "StructureEntropy", "StructureNet"]

@@ -1,21 +1,23 @@
-"""The data set of tiles cut from simulated lines."""
+"""The data sets of tiles cut from simulated lines and from real images."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from mmdet.registry import DATASETS
-from mmdet.structures import DetDataSample
-from mmengine.structures import InstanceData
 from torch.utils.data import Dataset
 
+from detection.data.samples import item_rng
 from detection.errors import DetectionError
 from gpr.errors import InputError
 from gpr.lining.picture import Scale
 from gpr.simulate import store
 from gpr.simulate.truth import CLASSES
-from gpr.training.views import View, random_view
+from gpr.training.clutter import Clutter
+from gpr.training.public import plots
+from gpr.training.real import real_view, side_by_side
+from gpr.training.simulated import Augmentation, random_view
+from gpr.training.view import View
 
 
 @DATASETS.register_module()
@@ -23,8 +25,9 @@ class SimulatedTiles(Dataset):
     """Tiles from the lines that `gpr simulate` left in `folder`, `tiles_per_line` from each.
 
     With `tiles_per_view`, for training, tiles are drawn afresh each time, and a line is recorded by a new
-    instrument after that many. Without it, an index always gives the same tile. `pipeline` and
-    `lazy_init` are for MMDetection's `inference_detector` and `init_detector`, which need no lines.
+    instrument after that many. Without it, an index always gives the same tile. `augmentation` and `clutter`
+    are the arguments of `Augmentation` and `Clutter`. `pipeline` and `lazy_init` are for MMDetection's
+    `inference_detector` and `init_detector`, which need no lines.
     """
 
     def __init__(
@@ -34,6 +37,8 @@ class SimulatedTiles(Dataset):
         width: int,
         tiles_per_line: int = 3,
         tiles_per_view: int | None = None,
+        augmentation: dict[str, float] | None = None,
+        clutter: dict[str, Any] | None = None,
         pipeline: list | None = None,
         lazy_init: bool = False,
     ) -> None:
@@ -43,6 +48,8 @@ class SimulatedTiles(Dataset):
             raise DetectionError(str(error)) from None
         self.scale = Scale.from_card(preprocessing)
         self.width, self.tiles_per_line, self.tiles_per_view = width, tiles_per_line, tiles_per_view
+        self.augmentation = Augmentation(**augmentation or {})
+        self.clutter = Clutter(**clutter) if clutter else None
         self.metainfo = {"classes": CLASSES}
         self._views: dict[int, View] = {}
 
@@ -52,9 +59,7 @@ class SimulatedTiles(Dataset):
     def __getitem__(self, index: int) -> dict[str, Any]:
         line, part = divmod(index, self.tiles_per_line)
         if self.tiles_per_view:
-            rng = np.random.default_rng(
-                int(torch.randint(2**62, ()))
-            )  # the runner seeds torch in each worker
+            rng = item_rng()
             if line not in self._views or rng.random() < 1 / self.tiles_per_view:
                 self._views[line] = self._view(line, rng)
             place, mirrored = np.clip(rng.uniform(-0.15, 1.15), 0, 1), rng.random() < 0.5
@@ -63,15 +68,40 @@ class SimulatedTiles(Dataset):
                 self._views[line] = self._view(line, np.random.default_rng(line))
             place, mirrored = part / max(self.tiles_per_line - 1, 1), False
         view = self._views[line]
-        start = round(place * max(view.pixels.shape[1] - self.width, 0))
-        pixels, boxes, labels = view.tile(start, self.width, mirrored)
-
-        shape = pixels.shape[:2]
-        sample = DetDataSample(
-            metainfo=dict(img_id=index, ori_shape=shape, img_shape=shape, scale_factor=(1, 1))
-        )
-        sample.gt_instances = InstanceData(bboxes=torch.from_numpy(boxes), labels=torch.from_numpy(labels))
-        return {"inputs": torch.from_numpy(pixels.copy()).permute(2, 0, 1), "data_samples": sample}
+        return view.tile(round(place * max(view.pixels.shape[1] - self.width, 0)), self.width, mirrored)
 
     def _view(self, line: int, rng: np.random.Generator) -> View:
-        return random_view(store.load(self.paths[line]), self.scale, rng)
+        return random_view(store.load(self.paths[line]), self.scale, rng, self.augmentation, self.clutter)
+
+
+@DATASETS.register_module()
+class RealTiles(Dataset):
+    """Tiles of real images side by side, drawn afresh each time from the public sets under `root`.
+
+    `shares` says how often each source of `plots` is drawn. Those in `mixed_with` lend their ground.
+    """
+
+    def __init__(
+        self,
+        root: str,
+        shares: dict[str, float],
+        preprocessing: dict[str, Any],
+        width: int,
+        mixed_with: tuple[str, ...] = (),
+    ) -> None:
+        self._sources = [plots(root, source) for source in shares]
+        self._shares = np.divide(list(shares.values()), sum(shares.values()))
+        self._others = [plot for source in mixed_with for plot in plots(root, source)]
+        self.rows, self.width = Scale.from_card(preprocessing).rows, width
+        self.metainfo = {"classes": CLASSES}
+
+    def __len__(self) -> int:
+        return sum(map(len, self._sources))
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        rng = item_rng()
+        views: list[View] = []
+        while sum(view.pixels.shape[1] for view in views) < 0.65 * self.width:
+            source = self._sources[rng.choice(len(self._sources), p=self._shares)]
+            views.append(real_view(source[rng.integers(len(source))], self._others, self.rows, rng))
+        return side_by_side(views, int(rng.integers(10, 30))).tile(0, self.width, rng.random() < 0.5)

@@ -1,10 +1,10 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from gpr.errors import InputError
-from gpr.lining.picture import Picture, Scale
+from gpr.lining.image_picture import ImagePicture, plot_area
+from gpr.lining.picture import Scale
+from gpr.lining.radar_picture import RadarPicture
 from gpr.radargram import Radargram
 from gpr.simulate.solver import ricker
 
@@ -17,17 +17,17 @@ def line_with_a_gap(dt_ns=0.1, dx_m=0.02, delay_ns=4.0, gap_m=(1, 11)):
 
 
 def pixels(line):
-    picture = Picture(line, Scale())
+    picture = RadarPicture(line, Scale())
     return picture.pixels(0, picture.width).astype(int)
 
 
 def test_a_gap_under_most_of_the_line_keeps_its_place_and_sign():
-    picture = Picture(line_with_a_gap(), Scale())
+    picture = RadarPicture(line_with_a_gap(), Scale())
     middle = picture.pixels(0, picture.width)[:, picture.width // 2, 1]
     darkest = 20 + middle[20:].argmin()
-    assert picture.time_ns(darkest + 0.5) == pytest.approx(14, abs=picture.row_ns)
+    assert picture.down.index_at(darkest + 0.5) * 0.1 == pytest.approx(14, abs=picture.row_ns)
     assert middle[darkest] < 70
-    assert picture.zero_ns == pytest.approx(4 - 0.16 / 0.2998, abs=0.05)
+    assert picture.timing.zero_ns == pytest.approx(4 - 0.16 / 0.2998, abs=0.05)
 
 
 def test_the_picture_does_not_depend_on_the_instrument_s_sign_scale_delay_or_sampling():
@@ -46,7 +46,7 @@ def test_dead_traces_show_nothing_whatever_value_they_rest_at():
 
 
 def test_stretches_equal_the_whole():
-    picture = Picture(line_with_a_gap(), Scale())
+    picture = RadarPicture(line_with_a_gap(), Scale())
     parts = np.hstack([picture.pixels(0, 31), picture.pixels(31, picture.width)])
     assert np.abs(parts - pixels(line_with_a_gap())).max() <= 1
 
@@ -57,40 +57,39 @@ def test_stretches_equal_the_whole():
 )
 def test_a_line_that_cannot_be_pictured_is_refused_with_the_cause(change, cause):
     with pytest.raises(InputError, match=cause):
-        Picture(line_with_a_gap().replace(**change), Scale())
+        RadarPicture(line_with_a_gap().replace(**change), Scale())
 
 
-def test_training_boxes_lie_on_the_echo_of_the_defect():
-    pytest.importorskip("torch")
-    from gpr.simulate.store import Solution
-    from gpr.simulate.truth import Defect, Truth
-    from gpr.training.views import random_view
-
-    line = line_with_a_gap(dt_ns=0.2, gap_m=(2, 5))
-    gap = Defect("TK", 2, 5, 0.5, 0.52, [10.0] * 150, [10.1] * 150)
-    solution = Solution(
-        line.data.astype(np.float32), 0.2, -4.0, Truth(400, 0.16, 0.02, 12, 7, 0.5, [], [], [gap])
-    )
-    inside = []
-    for seed in range(20):
-        tile, boxes, labels = random_view(solution, Scale(), np.random.default_rng(seed)).tile(
-            10, 256, seed % 2
-        )
-        x0, y0, x1, y1 = boxes[0].round().astype(int)
-        energy = (tile[..., 0] - 128.0) ** 2
-        inside.append(energy[y0:y1, x0:x1].mean() / energy.mean())
-        assert labels.tolist() == [1]
-    assert np.median(inside) > 4  # a misplaced box gives about 1
+def test_a_given_sign_turns_the_picture_over():
+    usual, turned = (RadarPicture(line_with_a_gap(), Scale(), sign).pixels(0, 50) for sign in (None, -1))
+    assert np.abs(usual[..., :2].astype(int) + turned[..., :2] - 256).max() <= 1
 
 
-def test_the_packaged_model_was_trained_on_the_config_s_pictures():
-    from runpy import run_path
+def plot_on_paper():
+    """A 120 x 600 plot with a white band, inside margins with axes and a caption."""
+    rng = np.random.default_rng(0)
+    page = np.full((180, 800), 255.0)
+    page[25:145, 90:690] = rng.normal(128, 35, (120, 600)).clip(0, 255)
+    page[25:145, 300:304] = 255
+    page[20:150, 40] = page[15, 40:760] = page[165:172, 300:380:2] = 0
+    return page
 
-    from gpr.lining.model import load_model
 
-    card, packaged = (
-        run_path(str(Path(__file__).parents[2] / "configs/tunnel/yolov5n.py"))["model_card"],
-        load_model(),
-    )
-    assert packaged.scale == Scale.from_card(card["preprocessing"])
-    assert packaged.predictor.card.score_threshold == card["score_threshold"]
+def test_an_image_s_axes_and_margins_are_left_out_and_its_pixels_keep_their_places():
+    assert plot_area(plot_on_paper()) == (slice(25, 145), slice(90, 690))
+    picture = ImagePicture(plot_on_paper(), Scale())
+    assert picture.along.index_at([0, picture.drawn_columns]) == pytest.approx([89.5, 689.5])
+    assert picture.down.index_at([0, 96]) == pytest.approx([24.5, 144.5])
+    bare = ImagePicture(plot_on_paper()[25:145, 90:690], Scale())
+    np.testing.assert_array_equal(picture.pixels(0, 640), bare.pixels(0, 640))
+
+
+def test_an_image_looks_the_same_in_8_and_in_16_bits():
+    eight = plot_on_paper().round()
+    a, b = (ImagePicture(grey, Scale()).pixels(0, 640).astype(int) for grey in (eight - 128, 257 * eight))
+    assert np.abs(a - b).max() <= 1
+
+
+def test_a_tiny_image_is_refused():
+    with pytest.raises(InputError, match="no B-scan"):
+        ImagePicture(np.zeros((8, 300)), Scale())

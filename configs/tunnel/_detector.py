@@ -1,0 +1,32 @@
+# The classes, training mixture and suppression that the teacher and the student share.
+_base_ = "_data.py"
+
+model_card = dict(
+    classes=("BM", "TK", "KD", "CS", "YBM"),
+    tile_size=(96, 256),
+    score_threshold=0.25,
+    trained_on="Simulated tunnel linings (2-D FDTD, 200 to 1,600 MHz), and real images of ground cavities, "
+    "pipes and walls. It has not been validated on labelled tunnel data.",
+    preprocessing=_base_.preprocessing,
+)
+
+simulated = dict(
+    _base_.tiles,
+    folder="work_dirs/lines/train",
+    tiles_per_view=8,
+    augmentation=dict(warp=0.7, clutter=0.5, image=0.07),
+    clutter=dict(
+        root=_base_.real.root,
+        shares={"intact": 2, "utility": 2, "p-gpr": 1, "korea-lining": 3, "gprpy": 1},
+    ),
+)
+ground = dict(
+    _base_.real,
+    shares={"cavity": 5, "utility": 3, "intact": 1, "p-gpr": 0.6, "gprpy": 0.1},
+    mixed_with=("intact", "utility"),
+)
+train_dataloader = dict(
+    batch_size=32, dataset=dict(type="Mixture", datasets=[simulated, ground], shares=[0.91, 0.09])
+)
+optim_wrapper = dict(optimizer=dict(lr=0.007))
+param_scheduler = dict(decay="linear")

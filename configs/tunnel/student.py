@@ -1,0 +1,12 @@
+# The packaged `tunnel` model: a YOLOv5 with 0.75 million parameters, narrowest where its maps are coarsest.
+_base_ = ["../_base_/yolov5.py", "_detector.py"]
+
+model = dict(
+    activation="relu",
+    backbone=dict(scale=(0.33, 1), channels=(16, 32, 64, 96, 160)),
+    neck=dict(out_channels=(64, 64, 96)),
+    bbox_head=dict(num_classes=5, loss=dict(overlap="eiou")),
+    # One echo is one finding, and it is an alarm even if its class is in doubt.
+    test_cfg=dict(suppression=dict(class_agnostic=True, objectness_only=True, overlap_threshold=0.25)),
+)
+train_cfg = dict(max_iters=15_000, val_interval=1500)

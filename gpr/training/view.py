@@ -1,0 +1,52 @@
+"""A labelled picture, and the tiles that are cut from it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+
+from detection.data.samples import make_item
+from gpr.lining.image_picture import BLANK
+
+#: A tile's edge that leaves less of a defect than this, and under half of it, leaves no box.
+_LEAST_PIXELS = 5
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A defect in a picture: its box's top and bottom at even steps from its left end to its right."""
+
+    label: int
+    columns: np.ndarray
+    top_rows: np.ndarray
+    bottom_rows: np.ndarray
+
+
+@dataclass(frozen=True)
+class View:
+    pixels: np.ndarray
+    outlines: list[Outline] = field(default_factory=list)
+    #: For the back, bars and arches, at each column: how surely one is there, and its row. 3 x 2 x columns.
+    structure: np.ndarray | None = None
+
+    def tile(self, start: int, width: int, mirrored: bool = False) -> dict[str, Any]:
+        """A data set's item. A mirrored tile is the same stretch driven the other way."""
+        pixels = np.full((len(self.pixels), width, 3), BLANK, np.uint8)
+        drawn = self.pixels[:, start : start + width]
+        pixels[:, : drawn.shape[1]] = drawn
+        boxes, labels = [], []
+        for outline in self.outlines:
+            x = outline.columns - start
+            inside = (x >= 0) & (x <= width)
+            if inside.any() and np.ptp(x[inside]) >= min(_LEAST_PIXELS, np.ptp(x) / 2):
+                x0, x1 = width - x[inside][[-1, 0]] if mirrored else x[inside][[0, -1]]
+                boxes.append((x0, outline.top_rows[inside].min(), x1, outline.bottom_rows[inside].max()))
+                labels.append(outline.label)
+        structure = np.zeros((3, 2, width), np.float32)
+        if self.structure is not None:
+            structure[..., : drawn.shape[1]] = self.structure[..., start : start + width]
+        step = -1 if mirrored else 1
+        item = make_item(pixels[:, ::step], np.array(boxes), np.array(labels))
+        item["data_samples"].gt_structure = torch.from_numpy(structure[..., ::step].copy())
+        return item

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from detection.errors import DetectionError
+from detection.training.loading import load_config
+from detection.training.run import evaluate, train
+from gpr.lining.model import load_model
+from gpr.lining.picture import Scale
+from gpr.simulate.campaign import Campaign
+from gpr.training import RealTiles, SimulatedTiles
+
+CONFIGS = Path(__file__).parents[2] / "configs/tunnel"
+
+
+@pytest.fixture(scope="module")
+def lines(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lines")
+    list(Campaign(1, (200,), 12.0, sound_share=0).run(folder, 2, jobs=2))
+    return str(folder)
+
+
+def trained(name, lines, work_dir):
+    """The config on simulated lines alone, after its loss has fallen."""
+    options = {f"{part}_dataloader.dataset.folder": lines for part in ("val", "test")}
+    options |= {"train_cfg.max_iters": 20, "train_dataloader.batch_size": 4, "work_dir": str(work_dir)}
+    config = load_config(CONFIGS / name, options)
+    config.train_dataloader.dataset.shares = [1, 0]
+    config.train_dataloader.dataset.datasets[0].update(folder=lines, clutter=None)
+    losses = train(config).message_hub.get_scalar("train/loss").data[0]
+    assert losses[-5:].mean() < losses[:5].mean()
+    return config, work_dir / "iter_20.pth"
+
+
+def test_the_student_trains_and_mmdetection_runs_its_checkpoint(lines, tmp_path):
+    from mmdet.apis import inference_detector, init_detector
+
+    config, checkpoint = trained("student.py", lines, tmp_path)
+    assert 0 <= evaluate(config, checkpoint)["box/mAP50"] <= 1
+    model = init_detector(str(CONFIGS / "student.py"), str(checkpoint), device="cpu")
+    found = inference_detector(model, np.full((96, 256, 3), 128, np.uint8)).pred_instances
+    assert model.dataset_meta["classes"] == ("BM", "TK", "KD", "CS", "YBM")
+    assert len(found) and found.bboxes[:, 2].max() <= 256
+
+
+def test_the_structure_network_trains(lines, tmp_path):
+    assert 0 < evaluate(*trained("structure.py", lines, tmp_path))["structure/entropy"] < 10
+
+
+def test_missing_data_is_one_clear_error(tmp_path):
+    with pytest.raises(DetectionError, match="gpr simulate"):
+        SimulatedTiles(str(tmp_path), {"recipe": "lining-1"}, 256)
+    with pytest.raises(DetectionError, match="field-voids is missing"):
+        RealTiles(str(tmp_path), {"cavity": 1}, {"recipe": "lining-1"}, 256)
+
+
+def test_the_packaged_model_was_trained_on_the_config_s_pictures():
+    card, packaged = load_config(CONFIGS / "student.py").model_card, load_model()
+    assert packaged.scale == Scale.from_card(card["preprocessing"])
+    assert packaged.predictor.card.score_threshold == card["score_threshold"]
