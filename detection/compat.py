@@ -69,7 +69,7 @@ def read_checkpoint(filename: str | Path, map_location: Any = "cpu") -> dict[str
     """Read a local checkpoint or safetensors file without running anything that it holds."""
     path = Path(filename).expanduser()
     if not path.is_file():
-        raise DetectionError(f"{filename}: no such weights file (weights are never downloaded).")
+        raise DetectionError(f"{filename}: no such weights file.")
     if path.suffix == ".safetensors":
         return read_safetensors(path)
     try:

@@ -22,6 +22,8 @@ from detection.runtime.pictures import read_picture
 from detection.sheet import Panel, draw_sheet
 from detection.training.loading import build_dataset, dataset_settings, load_detector
 
+_MOST_CANDIDATES = 64
+
 
 def heat_map(detector: Any, inputs: Tensor, layers: Sequence[str], threshold: float) -> np.ndarray:
     """H x W, from 0 to 1: what in the layers' maps raises the confidence of the candidates above `threshold`.
@@ -33,13 +35,19 @@ def heat_map(detector: Any, inputs: Tensor, layers: Sequence[str], threshold: fl
         if not seen.features:
             raise DetectionError(f"The layers {layers} never run, so they give no maps.")
         # Logits, since a sure candidate's probability has no slope left.
-        evidence = seen.confidence[seen.confidence >= threshold].logit(1e-7).sum()
-        slopes = torch.autograd.grad(evidence, seen.features, materialize_grads=True)
-    heat = inputs.new_zeros(inputs.shape[2:])
-    for x, slope in zip(seen.features, slopes, strict=True):
-        cells = (slope.relu() * x.detach()).sum(1, keepdim=True).relu()
-        heat += F.interpolate(cells, heat.shape, mode="bilinear")[0, 0]
-    return (heat / heat.max().clamp(min=1e-12)).cpu().numpy()
+        logits = seen.confidence[seen.confidence >= threshold].logit(1e-7)
+        heat = inputs.new_zeros(inputs.shape[2:])
+        # Each candidate has its own scale, or the steep slopes of a doubtful one would outshine the sure.
+        for index in range(0, len(logits), len(logits) // _MOST_CANDIDATES + 1):
+            slopes = torch.autograd.grad(
+                logits[index], seen.features, retain_graph=True, materialize_grads=True
+            )
+            own = torch.zeros_like(heat)
+            for x, slope in zip(seen.features, slopes, strict=True):
+                cells = (slope.relu() * x.detach()).sum(1, keepdim=True).relu()
+                own += F.interpolate(cells, heat.shape, mode="bilinear")[0, 0]
+            heat = heat.maximum(own / own.max().clamp(min=1e-12))
+    return heat.cpu().numpy()
 
 
 def draw_heat_maps(
@@ -52,9 +60,9 @@ def draw_heat_maps(
     threshold: float | None = None,
 ) -> None:
     """A sheet with each tile's findings beside its heat map, for `files` or else for the test data."""
-    detector, classes = load_detector(config, checkpoint)
+    detector, learnt = load_detector(config, checkpoint)
     card = config.get("model_card", {})
-    classes = classes or card.get("classes") or [str(n) for n in range(detector.bbox_head.num_classes)]
+    classes = learnt or card.get("classes") or [str(n) for n in range(detector.bbox_head.num_classes)]
     least = card.get("score_threshold", 0.25) if threshold is None else threshold
     panels = []
     for caption, item in islice(_file_items(config, files) if files else _test_items(config, count), count):

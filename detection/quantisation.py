@@ -20,7 +20,7 @@ class _Batches(CalibrationDataReader):
         return next(self._feeds, None)
 
 
-def quantise(model: onnx.ModelProto, batches: Iterable[np.ndarray], **options) -> onnx.ModelProto:
+def quantise(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.ModelProto:
     """The model with 8-bit hidden layers, whose ranges are those that these inputs reach."""
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
@@ -31,18 +31,12 @@ def quantise(model: onnx.ModelProto, batches: Iterable[np.ndarray], **options) -
                 source,
                 result,
                 _Batches(batches),
-                **{
-                    **dict(
-                        quant_format=QuantFormat.QOperator,
-                        activation_type=QuantType.QUInt8,
-                        weight_type=QuantType.QInt8,
-                        per_channel=True,
-                        # On an x86 CPU without VNNI, sums of full 8-bit products saturate.
-                        reduce_range=True,
-                        nodes_to_quantize=_hidden_nodes(model.graph),
-                    ),
-                    **options,
-                },
+                quant_format=QuantFormat.QOperator,
+                activation_type=QuantType.QUInt8,
+                weight_type=QuantType.QInt8,
+                per_channel=True,
+                reduce_range=True,  # on an x86 CPU without VNNI, sums of full 8-bit products saturate
+                nodes_to_quantize=_hidden_nodes(model.graph),
             )
         finally:
             logging.disable(logging.NOTSET)
@@ -50,17 +44,20 @@ def quantise(model: onnx.ModelProto, batches: Iterable[np.ndarray], **options) -
 
 
 def _hidden_nodes(graph: onnx.GraphProto) -> list[str]:
-    """From the first convolution to just before the last ones: boxes and scores need more than 8 bits."""
-    convolved: set[str] = set()
+    """From the second convolution to just before the last ones.
+
+    On three channels, integers are slower than floats. Boxes and scores need more than 8 bits.
+    """
+    convolutions: dict[str, int] = {}  # how many lie behind each tensor
     for node in graph.node:
-        if node.op_type == "Conv" or convolved.intersection(node.input):
-            convolved.update(node.output)
+        behind = max((convolutions.get(name, 0) for name in node.input), default=0)
+        convolutions |= dict.fromkeys(node.output, behind + (node.op_type == "Conv"))
     to_convolve: set[str] = set()
     hidden = []
     for node in reversed(graph.node):
         is_hidden = bool(to_convolve.intersection(node.output))
         if is_hidden or node.op_type == "Conv":
             to_convolve.update(node.input)
-        if is_hidden and convolved.intersection(node.output):
+        if is_hidden and convolutions[node.output[0]] > 1:
             hidden.append(node.name)
     return hidden

@@ -2,7 +2,8 @@
 
 usage: python tools/make_demo.py gpr/demo
 
-It is built from the parts of `gpr simulate`, but with one concrete, one design and one instrument throughout.
+It uses the canvas and the solver of `gpr simulate`, with one ground, one design and one instrument
+throughout. Its defects are clear ones: it shows the report, and is no measure of the models.
 """
 
 import json
@@ -16,26 +17,21 @@ import gpr
 from gpr.physics import period_ns
 from gpr.processing.operators import Banded, sinc_taps
 from gpr.radargram import Radargram
-from gpr.simulate.canvas import AIR, AIR_ROWS, Canvas
-from gpr.simulate.defects import paint_defects
-from gpr.simulate.instrument import record
-from gpr.simulate.solver import DELAY_PERIODS, Sweep, solve
-from gpr.simulate.store import Solution
-from gpr.simulate.structure import paint_layers
-from gpr.simulate.truth import Truth
+from gpr.simulate.canvas import AIR, AIR_ROWS, Canvas, Material, smooth_noise
+from gpr.simulate.solver import Sweep, solve
 from gpr.survey.chainage import format_chainage
 
 SEED = 4
 MHZ, PERMITTIVITY, DX_M, OFFSET_CELLS = 400, 7.2, 0.04, 12
 CELL_M = DX_M / 3
-START_M, LENGTH_M, REINFORCED_M = 12_380, 40, 20
+START_M, LENGTH_M, REINFORCED_M = 12_380, 40, 12
 #: Each line is solved this many traces past both its ends.
 SPARE = 12
 DESIGN = """\
 Lining design (simulated)
 From,To,Thickness (cm),Rebar spacing (mm),Arch spacing (m)
-DK12+380,DK12+400,40,250,0.8
-DK12+400,DK12+420,40,none,1.2
+DK12+380,DK12+392,40,250,0.8
+DK12+392,DK12+420,40,none,1.2
 """
 HEAD = """\
 # The survey of `gpr demo`. The tunnel and all its data are simulated.
@@ -58,11 +54,23 @@ antenna_offset_m = 0.16
 
 
 @dataclass(frozen=True)
+class Flaw:
+    label: str
+    start_m: float
+    end_m: float
+    #: `None` puts it at the lining's back.
+    top_m: float | None
+    height_m: float
+
+
+@dataclass(frozen=True)
 class Built:
     """A line as the contractor built it and the crew met it."""
 
     position: str
+    flaws: tuple[Flaw, ...]
     thickness_m: float = 0.46
+    unevenness_m: float = 0.018
     rebar_m: float = 0.25
     length_m: float = LENGTH_M
     lift_off_m: tuple[float, float] | None = None
@@ -70,11 +78,17 @@ class Built:
 
 
 LINES = (
-    Built("left sidewall", lift_off_m=(26, 28.5), cores_m=(34,)),
-    Built("left haunch", rebar_m=0.32),
-    Built("crown", thickness_m=0.41, cores_m=(31,)),
-    Built("right haunch"),
-    Built("right sidewall", length_m=32, cores_m=(24,)),
+    Built("left sidewall", (Flaw("YBM", 17, 20, 0.22, 0.3),), lift_off_m=(28, 30.5), cores_m=(35,)),
+    Built("left haunch", (Flaw("CS", 27.5, 29.5, 0.34, 0.15),), rebar_m=0.32),
+    Built(
+        "crown",
+        (Flaw("KD", 14, 15.4, 0.24, 0.25), Flaw("TK", 19.2, 25.6, None, 0.06)),
+        thickness_m=0.42,
+        unevenness_m=0.035,
+        cores_m=(31, 37),
+    ),
+    Built("right haunch", (Flaw("TK", 5, 7.4, None, 0.08), Flaw("KD", 32, 32.9, 0.3, 0.3))),
+    Built("right sidewall", (Flaw("BM", 21, 25, 0.15, 0.3),), length_m=32, cores_m=(17,)),
 )
 
 
@@ -82,16 +96,43 @@ def chainage(at_m: float) -> str:
     return format_chainage(START_M + at_m, "DK", 0)
 
 
+def paint_flaw(canvas: Canvas, rng: np.random.Generator, flaw: Flaw, back_m: np.ndarray) -> dict[str, object]:
+    columns = canvas.columns(flaw.start_m, flaw.end_m)
+    height_m = flaw.height_m * (1 - np.linspace(-1, 1, len(back_m[columns])) ** 8) ** 0.5
+    top_m = back_m[columns] - height_m if flaw.top_m is None else flaw.top_m + (flaw.height_m - height_m) / 2
+    cover = canvas.cover(top_m, top_m + height_m)
+    if share := {"BM": 0.12, "YBM": 0.32}.get(flaw.label):
+        pockets = canvas.mottle(rng, 0.04, 0.05)[:, columns]
+        cover *= pockets < np.quantile(pockets, share)
+    canvas.paint(cover, Material(81, 0.05) if flaw.label == "CS" else AIR, columns)
+    ends_m = {"start_m": START_M + flaw.start_m, "end_m": START_M + flaw.end_m}
+    return {"class": flaw.label, **ends_m, "top_m": round(top_m.min() + CELL_M / 2, 3)}
+
+
+def recorded(field: np.ndarray, dt_ns: float, rng: np.random.Generator) -> Radargram:
+    """With some ringing, uneven coupling, noise, and a permittivity dial that nobody calibrated."""
+    periods = np.arange(len(field))[:, None] * dt_ns / period_ns(MHZ)
+    data = field / np.abs(np.median(field, axis=1)).max()
+    data += 0.03 * np.sin(5 * periods) * np.exp(-periods / 4) * (periods > 1.9)
+    data *= 1 + 0.04 * smooth_noise(rng, (data.shape[1],), (8,))
+    data += rng.normal(0, 0.003, data.shape)
+    return Radargram(data, dt_ns=dt_ns, dx_m=DX_M, antenna_mhz=MHZ, permittivity=6.0)
+
+
 def simulate(built: Built, rng: np.random.Generator) -> tuple[Radargram, dict[str, list]]:
     canvas = Canvas(CELL_M, -1.6, built.length_m + 1.6, 1.5)
-    back_m = paint_layers(canvas, rng, PERMITTIVITY, built.thickness_m)
+    back_m = built.thickness_m + built.unevenness_m * canvas.wander(rng, 7)
+    rock_m = back_m + 0.24 + 0.02 * canvas.wander(rng, 2)
+    for bottom_m, permittivity in ((np.inf, 7.5), (rock_m, 10.5), (back_m, PERMITTIVITY)):
+        grain = np.exp(0.015 * canvas.mottle(rng, 0.04, 0.06))
+        canvas.paint(canvas.cover(-np.inf, bottom_m), Material(permittivity * grain, 0.01))
     for x_m in np.arange(0.1, REINFORCED_M, built.rebar_m):
         canvas.steel(x_m + rng.normal(0, 0.008), 0.075, 0.02, 0.02)
     for x_m in (*np.arange(0.4, REINFORCED_M, 0.8), *np.arange(REINFORCED_M + 0.6, built.length_m, 1.2)):
         top_m = np.interp(x_m, canvas.x_m, back_m) + 0.04
         canvas.steel(x_m, top_m, 0.1, 0.01)
         canvas.steel(x_m, top_m + 0.08, 0.008, 0.16)
-    bodies = paint_defects(canvas, rng, back_m, built.length_m - 2, 0.9, sound_run_m=12)
+    defects = [paint_flaw(canvas, rng, flaw, back_m) for flaw in built.flaws]
     canvas.paint(canvas.cover(-np.inf, -CELL_M / 2), AIR)
     if built.lift_off_m:  # the antenna keeps to its row, so the face falls away instead
         canvas.paint(canvas.cover(-np.inf, 0.15), AIR, canvas.columns(*built.lift_off_m))
@@ -100,22 +141,9 @@ def simulate(built: Built, rng: np.random.Generator) -> tuple[Radargram, dict[st
     first = round((-SPARE * DX_M - canvas.x_m[0]) / CELL_M) - OFFSET_CELLS // 2
     field = solve(canvas.grid, Sweep(MHZ, 14 * period, AIR_ROWS - 1, first, count, 3, OFFSET_CELLS, 70))
     stride = int(period / 12 / canvas.grid.step_ns)
-    bare = Truth(MHZ, OFFSET_CELLS * CELL_M, DX_M, built.length_m, PERMITTIVITY, 0.4, [], [], [])
-    solution = Solution(field[::stride].copy(), stride * canvas.grid.step_ns, -DELAY_PERIODS * period, bare)
-    line = record(solution, np.random.default_rng(SEED)).line
-    truth = {
-        "defects": [
-            {
-                "class": body.label,
-                "start_m": round(START_M + max(canvas.x_m[body.columns][0], 0), 2),
-                "end_m": round(START_M + min(canvas.x_m[body.columns][-1], built.length_m), 2),
-                "top_m": round(body.top_m.min() + CELL_M / 2, 3),
-            }
-            for body in bodies
-        ],
-        "thickness_by_metre_m": (np.interp(np.arange(built.length_m + 1), canvas.x_m, back_m) + CELL_M / 2).round(3).tolist(),
-    }
-    return line.replace(permittivity=6.0), truth  # a dial that nobody calibrated
+    thickness_m = np.interp(np.arange(built.length_m + 1), canvas.x_m, back_m) + CELL_M / 2
+    line = recorded(field[::stride], stride * canvas.grid.step_ns, rng)
+    return line, {"defects": defects, "thickness_by_metre_m": thickness_m.round(3).tolist()}
 
 
 def files(built: Built, line: Radargram) -> list[tuple[str, Radargram, float, float]]:
@@ -148,7 +176,8 @@ def main(folder: Path) -> None:
             blocks.append(
                 f'[[files]]\nfile = "{name}"\nposition = "{built.position}"\n'
                 f'start = "{chainage(start_m)}"\nend = "{chainage(end_m)}"\n'
-                + "mark_spacing_m = 5\n" * bool(part.marks)
+                + "mark_spacing_m = 5\n"
+                * bool(part.marks)
             )
         for at_m in built.cores_m:
             thickness_cm = 100 * truths[built.position]["thickness_by_metre_m"][int(at_m)]

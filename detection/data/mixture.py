@@ -39,7 +39,7 @@ class Mixture(Dataset):
             )
         self.lengths = np.array([len(dataset) for dataset in self.datasets])
         if not self.lengths.all() and not lazy_init:
-            raise DetectionError(f"The mixed data set {datasets[self.lengths.argmin()]} is empty.")
+            raise DetectionError(f"The mixed data set {datasets[int(self.lengths.argmin())]} is empty.")
         self.counts = self.lengths
         if shares is not None:
             parts = np.array([share for share in shares if share]) / sum(shares)

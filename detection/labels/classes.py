@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from detection.labels.model import LabelSet, some
-from detection.labels.source import Source, filled_lines, folded, read_bytes
+from detection.labels.source import Source, filled_lines, folded, read_bytes, tidy
 
 _LIST_NAMES = ("classes.txt", "predefined_classes.txt", "labels.txt", "_classes.txt", "_darknet.labels")
 
@@ -50,9 +50,9 @@ def settle_classes(
     )
     spellings: dict[str, str] = {}
     for name in (*labels.classes, *used):
-        spellings.setdefault(folded(name), name.strip())
+        spellings.setdefault(folded(name), tidy(name))
     if others := [
-        f"'{name}' as '{spellings[folded(name)]}'" for name in used if name not in spellings.values()
+        f"'{name}' as '{spellings[folded(name)]}'" for name in used if tidy(name) not in spellings.values()
     ]:
         source.notes.append(f"Classes that differ only in case are one: read {some(others)}")
     known = ", ".join(spellings.values())
@@ -61,7 +61,7 @@ def settle_classes(
         for name in (*rename, *drop)
         if folded(name) not in spellings
     ]
-    wanted = spellings | {folded(old): new.strip() for old, new in rename.items()}
+    wanted = spellings | {folded(old): tidy(new) for old, new in rename.items()}
     dropped = set(map(folded, drop))
     final = {folded(name): name for name in order}
     new = {key: final.setdefault(folded(name), name) for key, name in wanted.items() if key not in dropped}

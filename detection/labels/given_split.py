@@ -31,15 +31,15 @@ def with_given_split(source: Source, pictures: Sequence[LabelledPicture]) -> lis
                     entry = (group or None, split_named(split))
                     if given.setdefault(source.picture_named(name, path), entry) != entry:
                         raise ValueError(f"{name} is listed before, with another group or split")
-    if tables and (given or len(source.faults) == before):
+    if tables and len(source.faults) == before:  # a row with a fault would be reported twice
         table = source.name(tables[0])
         source.faults += [f"{p.name}: it has no row in {table}" for p in pictures if p.path not in given]
     spellings: dict[str, str] = {}
     settled = []
     for picture in pictures:
-        group, split = given.get(picture.path, (None, None))
-        group = spellings.setdefault(folded(group), group) if group else picture.group
-        settled.append(replace(picture, group=group, split=split or picture.split))
+        its_group, its_split = given.get(picture.path, (None, None))
+        its_group = spellings.setdefault(folded(its_group), its_group) if its_group else picture.group
+        settled.append(replace(picture, group=its_group, split=its_split or picture.split))
     source.faults += leaks(settled)
     return settled
 
@@ -79,7 +79,8 @@ def _table_rows(path: Path) -> Iterator[tuple[int, str, str, str]]:
                     cells = _cells(row, separator)
                     if [folded(cell) for cell in cells] != header:  # tables that were joined repeat it
                         named = dict(zip(header, cells, strict=False))
-                        yield line_number, *(named.get(key, "") for key in (files[0], "group", "split"))
+                        name, group, split = (named.get(key, "") for key in (files[0], "group", "split"))
+                        yield line_number, name, group, split
                 return
     raise ValueError("it has no header row with the columns file, group and split")
 

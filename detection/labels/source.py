@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from detection.errors import LabelError, PictureError
 from detection.labels.model import LabelledPicture, Mark, some
 from detection.runtime.pictures import SUFFIXES, picture_size
@@ -22,12 +24,19 @@ _SPLIT_NAME = re.compile(
     r"(?:instances_|annotations_|obj_)?(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id(?:ation)?)?)"
     r"|(?P<test>test(?:ing)?))(?:20\d\d|_data|[_ -]?(?:set|images))?"
 )
+#: What Notepad and Excel save on Chinese and western Windows.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _MOST_LABEL_BYTES = 2 << 30
+
+
+def tidy(text: str) -> str:
+    """A name without the differences that cannot be seen."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def folded(text: str) -> str:
     """A name without the differences that people and file systems disregard."""
-    return unicodedata.normalize("NFKC", text).strip().casefold()
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 def shared_length(*sequences: Sequence[str]) -> int:
@@ -78,8 +87,6 @@ class Source:
             yield
         except PictureError as error:
             self.faults.append(str(error).removeprefix(f"{self.root}{os.sep}"))
-        except UnicodeError:
-            self.faults.append(f"{where}: it is not UTF-8 text; save it as UTF-8")
         except OSError as error:
             self.faults.append(f"{where}: {error.strerror}")
         except (ValueError, RecursionError) as error:
@@ -164,7 +171,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return read_bytes(path).decode("utf-8-sig")
+    if (text := from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()) is None:
+        raise ValueError("it is not text; save it as UTF-8")
+    return str(text)
 
 
 def filled_lines(path: Path) -> list[tuple[int, str]]:

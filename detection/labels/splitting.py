@@ -53,7 +53,7 @@ def split_labels(
             notes.append(f"Identical pictures lie in different splits: {places}")
     labels = replace(labels, pictures=tuple(pictures))
     for split in SPLITS:
-        shown = labels.presence(labels.part(split)).any(0)
+        shown = labels.presence(labels.part(split)).sum(0)
         if shown.any() and (
             absent := [name for name, s in zip(labels.classes, shown, strict=False) if not s]
         ):

@@ -15,7 +15,7 @@ GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecu
 
 
 class Session:
-    """An ONNX file that takes `pictures`, on a GPU if ONNX Runtime has a provider for one. Threads may share it."""
+    """An ONNX file that takes `pictures`, on a GPU if a provider is installed. Threads may share it."""
 
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         import onnxruntime  # late: training needs this package's suppression, but not this

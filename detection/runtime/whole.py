@@ -44,8 +44,8 @@ def merge(seen: Iterable[tuple[Sequence[float], Detections]]) -> Detections:
         inside = replace(found, boxes=boxes)[(boxes[:, 2:] > boxes[:, :2]).all(1)]
         placed.append(((y0, y1), Tile(x0, x1, inside)))
     rows = [
-        Tile(*span, _transposed(_joined([tile for _, tile in row])))
-        for span, row in groupby(placed, key=lambda pair: pair[0])
+        Tile(top, bottom, _transposed(_joined([tile for _, tile in row])))
+        for (top, bottom), row in groupby(placed, key=lambda pair: pair[0])
     ]
     return _transposed(_joined(rows))
 

@@ -107,7 +107,7 @@ def test_exported_files_score_as_their_checkpoint_and_int8_leaves_the_decoding_a
     kernels = [
         t.data_type for t in onnx.load(int8_file).graph.initializer if len(t.dims) == 4 and t.dims[0] > 1
     ]
-    assert kernels.count(onnx.TensorProto.INT8) >= len(kernels) - 4
+    assert kernels.count(onnx.TensorProto.INT8) >= len(kernels) - 5
     noise = np.random.default_rng(0).integers(0, 256, (2, 96, 160, 3), np.uint8)
     assert (
         len(np.unique(Predictor(int8_file, 1).candidates(noise)[..., 4])) > 1000

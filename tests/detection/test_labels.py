@@ -120,6 +120,14 @@ def test_a_split_table_as_a_spreadsheet_saves_it(tmp_path):
     assert [(p.group, p.split) for p in labels.pictures] == [("1", "train"), ("2", "val")]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+def test_a_class_list_as_windows_saves_it(tmp_path, encoding):
+    (folder(tmp_path, {"a.jpg": 0, "a.txt": "1 .5 .3 .5 .4"}) / "classes.txt").write_text(
+        "裂缝\n空洞\n", encoding
+    )
+    assert marks(read_labels(tmp_path)) == [[("空洞", CRACK.box)]]
+
+
 def test_split_folders_stand_and_identical_pictures_are_reported(tmp_path):
     files = {"images/train/a.png": 0, "images/valid/a.png": 0, "labels/valid/a.txt": "0 .5 .3 .5 .4"}
     labels = split_labels(read_labels(folder(tmp_path, files)))
