@@ -1,5 +1,12 @@
 """What the toolkit tells a user about their input."""
 
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one line: the value, the rule and the likely fix."""
@@ -7,3 +14,33 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Input that was used, with something that the user should know."""
+
+
+def attempted(
+    job: Callable[[], T],
+    path: Path,
+    failures: tuple[type[Exception], ...] = (InputError, OSError, MemoryError),
+) -> tuple[T | None, str | None, tuple[str, ...]]:
+    """The value or the error of a job on a file, and its warnings. Those are caught process-wide."""
+    value, error = None, None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", InputWarning)
+        try:
+            value = job()
+        except failures as failure:
+            error = reason(failure, path)
+    told = (reason(str(w.message), path) for w in caught if issubclass(w.category, InputWarning))
+    return value, error, tuple(dict.fromkeys(told))
+
+
+def reason(problem: BaseException | str, path: Path) -> str:
+    """One line, without the file's name."""
+    if isinstance(problem, MemoryError):
+        return "there is not enough memory for it"
+    if isinstance(problem, OSError) and problem.strerror:
+        other = problem.filename and str(problem.filename) != str(path)
+        return f"{problem.strerror}: {problem.filename}" if other else problem.strerror
+    text = " ".join(str(problem).removeprefix(f"{path}: ").splitlines())
+    if isinstance(problem, str | InputError | OSError):
+        return text
+    return f"the program failed on it ({type(problem).__name__}: {text})"

@@ -15,6 +15,7 @@ from gpr.processing.lines import LazyLine, lazy
 from gpr.processing.threads import in_parallel
 from gpr.processing.timing import antenna_offset_m
 from gpr.radargram import Header, Line
+from gpr.ticks import ticks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,18 +55,22 @@ def bscan_pixels(data: np.ndarray, limits: Limits | None = None) -> np.ndarray:
 
 
 def _line_limits(line: LazyLine) -> Limits:
-    return (-128.0, 127.0) if line.header.is_image and not line.header.history else grey_limits(line.sample)
+    is_as_saved = line.header.is_image and not line.header.is_processed
+    return (-128.0, 127.0) if is_as_saved else grey_limits(line.sample)
+
+
+def strongest(traces: np.ndarray, group: int) -> np.ndarray:
+    """One column for each `group` traces: the strongest of them, where a mean would cancel small targets."""
+    if group == 1:
+        return traces
+    count = traces.shape[1]
+    energy = np.pad(traces.var(axis=0, dtype=np.float32), (0, -count % group), constant_values=-1)
+    return traces[:, energy.reshape(-1, group).argmax(axis=1) + np.arange(0, count, group)]
 
 
 def _pixels(line: LazyLine, start: int, stop: int, group: int, limits: Limits) -> np.ndarray:
-    """One column for each `group` traces: the strongest of them, where a mean would cancel small targets."""
-
     def columns(low: int, high: int) -> np.ndarray:
-        traces = line.block(low, high)
-        if group > 1:
-            energy = np.pad(traces.var(axis=0), (0, (low - high) % group), constant_values=-1)
-            traces = traces[:, energy.reshape(-1, group).argmax(axis=1) + np.arange(0, high - low, group)]
-        return bscan_pixels(traces, limits)
+        return bscan_pixels(strongest(line.block(low, high), group), limits)
 
     width = max(line.block_traces // group, 1) * group
     spans = [(low, min(low + width, stop)) for low in range(start, stop, width)]
@@ -112,14 +117,11 @@ def _depth_label(header: Header) -> str:
 
 
 def _add_depth_axis(ax: "Axes", header: Header, first_ns: float, last_ns: float) -> None:
-    from matplotlib.ticker import MaxNLocator
-
     permittivity, offset_m = usable_permittivity(header), antenna_offset_m(header)
     if header.start_ns is None or permittivity is None or offset_m is None:
         return
     top_m, bottom_m = echo_depth_m([first_ns, last_ns], permittivity, offset_m)
-    depths_m = np.array(MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(top_m, bottom_m))
-    depths_m = depths_m[(depths_m >= top_m) & (depths_m <= bottom_m)]
+    depths_m = ticks(top_m, bottom_m, 7)
     axis = ax.secondary_yaxis("right")
     axis.set_yticks(echo_time_ns(depths_m, permittivity, offset_m), [f"{value:g}" for value in depths_m])
     axis.set_ylabel(_depth_label(header))

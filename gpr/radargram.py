@@ -37,6 +37,11 @@ class Header:
     is_image: bool = False
     history: tuple[Applied, ...] = ()
 
+    @property
+    def is_processed(self) -> bool:
+        """Whether a step has done more than state the permittivity."""
+        return any(applied.step != "permittivity" for applied in self.history)
+
 
 class Line(Protocol):
     """A line that hands out any range of its traces: an open file, or a `Radargram`."""

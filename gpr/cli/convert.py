@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import Input, Reading, exit_if_failed, expand, reading_options, run_each
+from gpr.cli.inputs import Input, exit_if_failed, expand, reading_options, run_each
 from gpr.cli.parameters import OUT_FOLDER
 from gpr.errors import InputError
+from gpr.options import Reading
 
 
 def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -70,7 +71,6 @@ def convert(
     """
     from gpr.io import write
     from gpr.processing import DEFAULT_CHAIN, check_steps, process, read_recipe
-    from gpr.radargram import Applied
 
     try:
         steps = check_steps([*(read_recipe(recipe) if recipe else ()), *typed])
@@ -83,12 +83,9 @@ def convert(
 
     def convert_one(item: Input) -> None:
         path, line, chain = item.output(out, f".{to}"), item.open(), steps
-        untouched = not (line.header.history or line.header.is_image)
+        untouched = not (line.header.is_processed or line.header.is_image)
         if to == "png" and not (steps or raw) and untouched and line.header.dt_ns:
             chain = DEFAULT_CHAIN
-        if reading.permittivity and (chain or to == "png"):
-            # As a step, so that the history tells the user's value from a file's untouched dial.
-            chain = (Applied("permittivity", {"value": reading.permittivity}), *chain)
         result = process(line, chain)
         write(result, path, axes=not bare)
         measured = any(step.step == "permittivity" and not step.arguments["value"] for step in chain)

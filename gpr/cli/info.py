@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpr.cli.inputs import Input, Reading, attempt, exit_if_failed, expand, reading_options
+from gpr.cli.inputs import Input, attempt, exit_if_failed, expand, reading_options
 from gpr.errors import InputError
 from gpr.instruments import INSTRUMENTS
+from gpr.options import Reading
 
 if TYPE_CHECKING:
     from gpr.io import FileLine

@@ -10,7 +10,6 @@ def command(inputs: tuple[str, ...], reading: Reading) -> None:
 
 import functools
 import itertools
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -20,31 +19,15 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import click
 
 from gpr.cli.parameters import Between
-from gpr.errors import InputError, InputWarning
+from gpr.errors import InputError, attempted, reason
 from gpr.instruments import INSTRUMENTS
+from gpr.options import Reading
 
 if TYPE_CHECKING:
     from gpr.io import FileLine
     from gpr.io.formats.raw import Layout
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The options of `gpr.io.open_line`. `None` means that the user did not give it."""
-
-    channel: int | None = None
-    instrument: str | None = None
-    layout: Path | None = None
-    dt_ns: float | None = None
-    window_ns: float | None = None
-    dx_m: float | None = None
-    antenna_mhz: float | None = None
-    antenna_offset_m: float | None = None
-    permittivity: float | None = None
-    transpose: bool = False
-    component: str | None = None
 
 
 _POSITIVE = Between(min=0, min_open=True)
@@ -156,9 +139,9 @@ def _files(given: str, layout: "Layout | None", out: Path | None) -> list[Input]
             return [Input(data, given if data == path else str(data))]
         files, errors = files_under(path, out)
     except (InputError, OSError) as error:
-        return [Input(path, given, problem=_reason(error, path))]
+        return [Input(path, given, problem=reason(error, path))]
     items = [Input(p, p.relative_to(path).as_posix()) for p in files if is_line(p, layout)]
-    items += [Input(Path(e.filename), str(e.filename), problem=_reason(e, Path(e.filename))) for e in errors]
+    items += [Input(Path(e.filename), str(e.filename), problem=reason(e, Path(e.filename))) for e in errors]
     return items or [Input(path, given, problem="there is no radar file, matrix or image in this folder")]
 
 
@@ -206,14 +189,7 @@ class Outcome(Generic[T]):
 
 def attempt(item: Input, job: Callable[[Input], T]) -> Outcome[T]:
     """Run the job and print nothing. Warnings are caught process-wide, so run one attempt to a process."""
-    value, error = None, None
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", InputWarning)
-        try:
-            value = job(item)
-        except (InputError, OSError, MemoryError) as failure:
-            error = _reason(failure, item.path)
-    return Outcome(item, value, error, tuple(dict.fromkeys(_reason(w.message, item.path) for w in caught)))
+    return Outcome(item, *attempted(lambda: job(item), item.path))
 
 
 def run_each(items: Iterable[Input], job: Callable[[Input], T]) -> list[Outcome[T]]:
@@ -228,12 +204,3 @@ def run_each(items: Iterable[Input], job: Callable[[Input], T]) -> list[Outcome[
 def exit_if_failed(outcomes: Sequence[Outcome[Any]]) -> None:
     if any(outcome.error for outcome in outcomes):
         raise click.exceptions.Exit(1)
-
-
-def _reason(problem: Exception | str, path: Path) -> str:
-    if isinstance(problem, MemoryError):
-        return "there is not enough memory for it"
-    if isinstance(problem, OSError) and problem.strerror:
-        other = problem.filename and str(problem.filename) != str(path)
-        return f"{problem.strerror}: {problem.filename}" if other else problem.strerror
-    return " ".join(str(problem).removeprefix(f"{path}: ").splitlines())

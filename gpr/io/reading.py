@@ -16,7 +16,7 @@ from gpr.io.catalogue import data_file, identify
 from gpr.io.file_line import FileLine
 from gpr.io.formats.raw import Layout
 from gpr.io.notices import naming, warn
-from gpr.radargram import Header, Radargram
+from gpr.radargram import Applied, Header, Radargram
 
 #: What each header value can be. The interval's range takes in seismic files, which share two formats.
 POSSIBLE = {
@@ -148,4 +148,9 @@ def _with_given(path: Path, header: Header, instrument: str | None, given: dict[
             raise InputError(f"{name} = {value:g} is impossible; it must be from {low:g} to {high:g}")
     if "dt_ns" in given and header.dz_m:
         raise InputError("its rows are depths, so a sample interval in time does not apply")
+    if "permittivity" in given:  # the history tells a user's value from a file's untouched dial
+        from gpr.processing import permittivity  # late, since recipes are read through this module
+
+        step = Applied(permittivity.name, permittivity.checked({"value": given["permittivity"]}))
+        header = replace(header, history=(*header.history, step))
     return replace(header, **given)

@@ -13,7 +13,7 @@ from gpr.processing.geometry import crop, distance, resample, reverse, stack
 from gpr.processing.hyperbola import Hyperbola, fit_hyperbola
 from gpr.processing.lines import lazy, load, sample_traces
 from gpr.processing.migration import migrate
-from gpr.processing.operators import bandpass_matrix, dewow_matrix, resample_matrix
+from gpr.processing.operators import resample_matrix
 from gpr.processing.recipe import read_recipe
 from gpr.processing.ringing import background_trace
 from gpr.processing.spectrum import antenna, estimate_antenna_mhz
@@ -31,7 +31,6 @@ __all__ = [
     "background",
     "background_trace",
     "bandpass",
-    "bandpass_matrix",
     "check_steps",
     "crop",
     "dc",
@@ -39,7 +38,6 @@ __all__ = [
     "deconvolve",
     "depth",
     "dewow",
-    "dewow_matrix",
     "distance",
     "envelope",
     "estimate_antenna_mhz",

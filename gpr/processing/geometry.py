@@ -111,7 +111,7 @@ def resample(line: LazyLine, *, dt_ns: Positive | None = None, dx_m: Positive | 
         line = linear(line, Banded(*taps), replace(line.header, dt_ns=dt_ns))
     if dx_m:
         last = line.shape[1] - 1
-        line = _respaced(line, np.array([0, last]), np.array([0, last * spacing_m(line)]), dx_m)
+        line = respaced(line, np.array([0, last]), np.array([0, last * spacing_m(line)]), dx_m)
     return line
 
 
@@ -136,10 +136,10 @@ def distance(line: LazyLine, *, mark_spacing_m: Positive, dx_m: Positive | None 
                 "crop the line to a stretch with sound marks"
             )
     dx_m = dx_m or mark_spacing_m / round(gaps.mean())
-    return _respaced(line, marks, mark_spacing_m * np.arange(len(marks)), dx_m).choosing(dx_m=dx_m)
+    return respaced(line, marks, mark_spacing_m * np.arange(len(marks)), dx_m).choosing(dx_m=dx_m)
 
 
-def _respaced(line: LazyLine, known: np.ndarray, known_m: np.ndarray, dx_m: float) -> LazyLine:
+def respaced(line: LazyLine, known: np.ndarray, known_m: np.ndarray, dx_m: float) -> LazyLine:
     """A trace every `dx_m`, given the distances of some traces and an even pace between them."""
     strides = dx_m * np.diff(known) / np.maximum(np.diff(known_m), 1e-12)
     if not 1 / _MOST_STRETCH <= strides.min() <= strides.max() <= _MOST_STRETCH:

@@ -1,14 +1,7 @@
-"""Linear operations along a trace, on arrays of samples x traces.
-
-Each `*_matrix` is float32 and multiplies such an array from the left, so a chain folds into one
-product: `resample_matrix(...) @ bandpass_matrix(...) @ dewow_matrix(...)`.
-"""
+"""Linear operations along a trace, on arrays of samples x traces."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
-
-from gpr.physics import period_ns
 
 DEWOW_PERIODS = 2.0
 #: Corners as multiples of the antenna frequency. The ground lowers a pulse's frequency by up to half.
@@ -74,24 +67,6 @@ def envelope_of(traces: np.ndarray) -> np.ndarray:
     """The magnitude of the analytic signal."""
     quadrature = filtered(traces, np.full(len(traces) + 1, -1j))
     return np.sqrt(traces**2 + quadrature**2)
-
-
-def filter_matrix(response: np.ndarray) -> np.ndarray:
-    """The matrix of `filtered` for a real response: a convolution plus its mirror image."""
-    samples = len(response) - 1
-    kernel = np.fft.irfft(response).astype(np.float32)
-    direct = sliding_window_view(np.roll(kernel, samples - 1), samples)[:samples][::-1]
-    return direct + sliding_window_view(kernel[1:], samples)
-
-
-def dewow_matrix(samples: int, dt_ns: float, antenna_mhz: float) -> np.ndarray:
-    """The default `dewow` step."""
-    return filter_matrix(dewow_response(samples, dt_ns, DEWOW_PERIODS * period_ns(antenna_mhz)))
-
-
-def bandpass_matrix(samples: int, dt_ns: float, antenna_mhz: float) -> np.ndarray:
-    """The default `bandpass` step."""
-    return filter_matrix(bandpass_response(samples, dt_ns, BAND[0] * antenna_mhz, BAND[1] * antenna_mhz))
 
 
 def sinc_taps(size: int, positions: np.ndarray, stride: ArrayLike = 1.0) -> tuple[np.ndarray, np.ndarray]:

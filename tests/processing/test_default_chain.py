@@ -103,15 +103,10 @@ def test_gain_leaves_the_noise_floor_under_the_echoes(scene):
     assert np.array_equal(np.sign(result), np.sign(data))
 
 
-def test_matrices_fold_into_the_steps(scene):
+def test_the_resampling_matrix_is_the_step(scene):
     line = scene.line(scene.busy(20))
-    folded = (
-        p.resample_matrix(256, 0.125, 0.25 * np.arange(128))
-        @ p.bandpass_matrix(256, 0.125, 400)
-        @ p.dewow_matrix(256, 0.125, 400)
-    )
-    stepped = p.process(line, ["dewow", "bandpass", "resample:dt_ns=0.25"])
-    assert np.allclose(folded @ line.data, stepped.data, atol=1e-5)
+    matrix = p.resample_matrix(256, 0.125, 0.25 * np.arange(128))
+    assert np.allclose(matrix @ line.data, p.resample(line, dt_ns=0.25).data, atol=1e-5)
 
 
 def test_sample_is_spread_finite_and_live(scene):
