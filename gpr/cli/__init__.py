@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("demo", "info", "convert", "detect", "simulate")
+COMMANDS = ("demo", "info", "convert", "survey", "detect", "report", "simulate", "dataset")
 
 
 class _LazyGroup(click.Group):

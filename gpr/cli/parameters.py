@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from gpr.options import LANGUAGES
+
 OUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -17,3 +19,15 @@ class Between(click.FloatRange):
         if not math.isfinite(number):
             self.fail(f"{value} is not a finite number.", param, ctx)
         return number
+
+
+LANGUAGE = click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    help="Of the report. Default: the survey's, or en.",
+)
+RULES = click.option(
+    "--rules",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A rule file for the grades, in place of the survey's.",
+)

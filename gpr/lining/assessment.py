@@ -1,6 +1,8 @@
 """One pass along a line that finds its defects, its lining's back and its steel."""
 
+import math
 import warnings
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +11,21 @@ from gpr.errors import InputError, InputWarning
 from gpr.lining.findings import Finding, find_defects
 from gpr.lining.image_picture import ImagePicture
 from gpr.lining.model import Model, load_model
-from gpr.lining.picture import Picture, Scale
+from gpr.lining.picture import Axis, Picture, Scale
 from gpr.lining.radar_picture import RadarPicture
-from gpr.lining.structure import Structure, StructureReader
+from gpr.lining.structure import Points, Structure, StructureReader
 from gpr.lining.timing import Timing
 from gpr.processing.threads import serial_blas
 from gpr.radargram import Line
 
 #: The simulated antennas, widened by how far off their stated frequencies are in training.
-_KNOWN_MHZ = (170, 2000)
+KNOWN_MHZ = (170, 2000)
 #: Steps that leave the direct wave, the amplitudes and the echoes' shapes as the model learnt them.
 _HARMLESS_STEPS = frozenset(
-    {"antenna", "bandpass", "dc", "dewow", "distance", "resample", "reverse", "stack"}
+    {"antenna", "bandpass", "dc", "dewow", "distance", "permittivity", "resample", "reverse", "stack"}
 )
+#: The models see this far past the ends of a stretch, so that they judge its ends as they do its middle.
+_MARGIN_COLUMNS = 128
 
 
 @dataclass(frozen=True)
@@ -41,18 +45,50 @@ def assess(
     """Run a model, by default the packaged one at its own threshold, along a raw line or an image."""
     model = model or load_model()
     with serial_blas():  # idle BLAS threads spin, on the cores that the model needs
-        picture = picture_of(line, model.scale, sign)
-        reader = StructureReader(picture, model.threads)
+        return assess_stretch(picture_of(line, model.scale, sign), model, threshold)
 
-        def pixels(start: int, stop: int) -> np.ndarray:
-            strip = picture.pixels(start, stop)
-            reader.read(start, strip)
-            return strip
 
-        threshold = threshold or model.predictor.card.score_threshold
-        findings = find_defects(picture, pixels, model.predictor, threshold)
-    timing = picture.timing if isinstance(picture, RadarPicture) else None
-    return Assessment(findings, reader.result(), timing, float(picture.down.index_at(picture.recorded_rows)))
+def assess_stretch(
+    picture: Picture, model: Model, threshold: float | None, start: float = -np.inf, stop: float = np.inf
+) -> Assessment:
+    """What lies from trace `start` up to `stop`. A finding that crosses either end reaches on past it."""
+    window = _window(picture, start, stop)
+    reader = StructureReader(window, model.threads)
+
+    def pixels(first: int, last: int) -> np.ndarray:
+        strip = window.pixels(first, last)
+        reader.read(first, strip)
+        return strip
+
+    def inside(points: Points) -> Points:
+        kept = (points.traces >= start) & (points.traces < stop)
+        return Points(points.traces[kept], points.samples[kept])
+
+    findings = find_defects(
+        window, pixels, model.predictor, threshold or model.predictor.card.score_threshold
+    )
+    structure = reader.result()
+    return Assessment(
+        [finding for finding in findings if finding.x1 > start and finding.x0 < stop],
+        Structure(inside(structure.back), inside(structure.rebar), inside(structure.arches)),
+        picture.timing if isinstance(picture, RadarPicture) else None,
+        last_sample_of(picture),
+    )
+
+
+def last_sample_of(picture: Picture) -> float:
+    return float(picture.down.index_at(picture.recorded_rows))
+
+
+def _window(picture: Picture, start: float, stop: float) -> Picture:
+    """Some of the picture's columns, with the gains and the time zero of the whole line."""
+    left, right = np.clip(picture.along.position_of([start, stop]), 0, picture.width)
+    first = max(int(left) // _MARGIN_COLUMNS - 1, 0) * _MARGIN_COLUMNS
+    window = copy(picture)
+    window.along = Axis(float(picture.along.index_at(first)), picture.along.indices_per_pixel)
+    window.width = min(math.ceil(right) + _MARGIN_COLUMNS, picture.width) - first
+    window.drawn_columns = picture.drawn_columns - first
+    return window
 
 
 def picture_of(line: Line, scale: Scale, sign: int | None = None) -> Picture:
@@ -64,7 +100,7 @@ def picture_of(line: Line, scale: Scale, sign: int | None = None) -> Picture:
                 f"the step '{applied.step}' has changed what the model measures; give the raw file"
             )
     picture = RadarPicture(line, scale, sign)
-    low_mhz, high_mhz = _KNOWN_MHZ
+    low_mhz, high_mhz = KNOWN_MHZ
     if not low_mhz <= picture.antenna_mhz <= high_mhz:
         message = f"the model knows antennas of {low_mhz} to {high_mhz} MHz, not {picture.antenna_mhz:g}"
         warnings.warn(f"{message}; do not rely on its findings here", InputWarning, stacklevel=3)

@@ -1,1 +1,1 @@
-"""What `gpr detect` hands to the user: tables and the page."""
+"""What `gpr detect` hands to the user: the page, the workbook and the CSV tables."""

@@ -1,45 +1,119 @@
-"""The report as one HTML file that opens offline."""
+"""The report as a page that opens offline."""
 
-from collections import Counter
-from collections.abc import Sequence
-from importlib.metadata import version
+import base64
+import math
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from gpr.io.atomic import atomic_path
-from gpr.lining.model import Model
-from gpr.report import panels
-from gpr.report.results import LineResult
+from gpr.report import charts, provenance
+from gpr.report.naming import Naming, colour_of
+from gpr.report.scene import scene_of, viewer_words
+from gpr.report.table import PLACE, AtLeast, Cell, Column, Tag
+from gpr.report.tables import Tables
+from gpr.report.tile_packs import FOLDER, TilePacks
+from gpr.survey.results import Results
 
-#: Each class's meaning, and a colour that stands out on grey and to colour-blind eyes.
-CLASS_KEY = {
-    "BM": ("Incompact", "#f0e442"),
-    "YBM": ("Severely incompact", "#ff9d00"),
-    "TK": ("Separation (thin air gap)", "#ff8ad8"),
-    "KD": ("Void", "#ff4b3e"),
-    "CS": ("Water-filled", "#3fc5ff"),
-}
+STATIC = Path(__file__).with_name("static")
+#: The workbook has what these leave out.
+_MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 3
 
 
-def write_page(
-    results: Sequence[LineResult], model: Model, threshold: float, is_permittivity_given: bool, path: Path
-) -> None:
+def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], path: Path) -> None:
     environment = Environment(
-        loader=PackageLoader("gpr.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader("gpr.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    card = model.predictor.card
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    words, tables, packs = naming.words, Tables(results, naming), TilePacks(list(results.passes.values()))
+    drawn = [line for line in results.lines if line.owned]
+    uncalibrated = [line for line in drawn if any(one.permittivity.source == "header" for one in line.owned)]
     page = environment.get_template("report.html").stream(
-        results=results,
-        counts=Counter(f.label for r in results if r.examined for f in r.examined.assessment.findings),
-        classes={label: CLASS_KEY.get(label, ("", "#7dff9b")) for label in card.classes},
-        model_name=model.name,
-        trained_on=card.trained_on,
-        threshold=threshold,
-        is_permittivity_given=is_permittivity_given,
-        version=version("gpr-toolkit"),
-        width=panels.WIDTH,
-        height=panels.HEIGHT,
+        words=words,
+        cover=provenance.cover_facts(results, naming),
+        signers=provenance.SIGNERS,
+        figures=_figures(results, naming),
+        tables=tables,
+        thin=tables.thin(_MOST_THIN_ROWS),
+        thin_count=sum(len(line.thin) for line in results.lines),
+        coverage=tables.coverage(_MOST_UNSEEN_ROWS),
+        notices=provenance.notices(results, words),
+        settings=(provenance.files(results, naming), provenance.method(results, naming)),
+        is_any_assessed=any(line.assessed for line in results.lines),
+        uncalibrated=words("separator").join(map(naming.line, uncalibrated)),
+        classes=[(naming.label(label), colour_of(label)) for label in results.record.model.classes],
+        sheets=charts.plan(results, naming),
+        charts=charts.thickness_charts(results, naming),
+        width=charts.WIDTH,
+        height=charts.CHART_HEIGHT,
+        picture=lambda number: base64.b64encode(pictures[number]).decode(),
+        line_names=list(map(naming.line, drawn)),
+        scenes=(scene_of(line, naming) for line in drawn),
+        viewer={
+            "words": viewer_words(naming),
+            "folder": FOLDER,
+            "tiles": packs.index,
+            "lineOf": {defect.number: i for i, line in enumerate(drawn) for defect in line.defects},
+        },
+        packs=packs,
+        cells=_cells,
+        static=lambda name: Markup((STATIC / name).read_text("utf-8")),
     )
+    packs.write_outside(path.parent)
     with atomic_path(path) as partial:
         page.dump(str(partial), "utf-8", errors="replace")
+    packs.remove_outdated(path.parent)
+
+
+def _figures(results: Results, naming: Naming) -> list[tuple[str, str]]:
+    words, lines = naming.words, results.lines
+    measured = [line for line in lines if line.has_metres and line.extent]
+    length_m = sum(line.length for line in measured)
+    judged, thin = (
+        sum(np.count_nonzero(getattr(line.thickness, m)) for line in lines) for m in ("is_judged", "is_thin")
+    )
+    count = sum(len(line.defects) for line in lines)
+    # A share of what is partly of unknown length would flatter.
+    is_whole = len(measured) == len(lines) and length_m
+    figures: list[tuple[str | None, str]] = [
+        (f"{length_m:,.0f} m" if length_m else None, words("surveyed", count=len(measured) or len(lines))),
+        (
+            _per_cent(sum(line.assessed for line in lines) / length_m) if is_whole else None,
+            words("assessed_share"),
+        ),
+        (f"{count:,}" if count or any(line.assessed for line in lines) else None, words("defects_found")),
+        (_per_cent(1 - thin / judged) if judged else None, words("pass_share")),
+    ]
+    return [(value or "\N{EN DASH}", text) for value, text in figures]
+
+
+def _per_cent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{math.floor(1000 * share + 1e-6) / 10:.1f}%"
+
+
+def _cells(columns: list[Column], row: list[Cell]) -> Markup:
+    """Here and not in the template, which is ten times as slow on a long tunnel's tables."""
+    return Markup("".join(_cell(column.digits, value) for column, value in zip(columns, row, strict=True)))
+
+
+def _cell(digits: int | None, value: Any) -> str:
+    kind = ' class="words"' if digits is None else ' class="place"' if digits == PLACE else ""
+    if value is None:
+        text = "\N{EN DASH}"
+    elif isinstance(value, Tag):
+        swatch = f'<i style="background:{value.colour}"></i>' if value.colour else ""
+        text = f'<span class="tag {value.tone}">{swatch}{escape(value.text)}</span>'
+    elif isinstance(value, str):
+        text = escape(value)
+    else:
+        text = f"{'≥ ' * isinstance(value, AtLeast)}{value:z,.{digits}f}"
+    return f"<td{kind}>{text}</td>"

@@ -1,47 +1,200 @@
-"""The CSV tables."""
+"""The tables of what was found."""
 
-import csv
-from collections.abc import Iterable
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from gpr.io.atomic import atomic_path
-from gpr.report.results import LineResult
+import numpy as np
 
-DEFECT_COLUMNS = (
-    "file",
-    "class",
-    "score",
-    "x0",
-    "y0",
-    "x1",
-    "y1",
-    "start_m",
-    "end_m",
-    "top_m",
-    "top_ns",
-    "channel",
-)
+from gpr.report.naming import Naming, colour_of
+from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, hundredfold
+from gpr.survey.blindness import SUBJECTS
+from gpr.survey.coverage import Gap
+from gpr.survey.positions import position_title
+from gpr.survey.results import LineResult, Results
+from gpr.ticks import round_step
+
+_STRETCH: dict[str, int | None] = {"line": None, "from": PLACE, "to": PLACE}
+_TONES = {"as_designed": "good", "too_few": "bad", "not_designed": "unknown", "not_counted": "unknown"}
+#: More rows than this are of no use to a reader, and take long to write. The CSV has every point.
+_MOST_POINTS = 15_000
 
 
-def write_defects(results: Iterable[LineResult], path: Path) -> None:
-    with (
-        atomic_path(path) as partial,
-        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        table = csv.writer(file)
-        table.writerow(DEFECT_COLUMNS)
-        for result in results:
-            for f in result.examined.assessment.findings if result.examined else ():
-                measures = (
-                    "" if value is None else f"{value:.3f}"
-                    for value in (f.start_m, f.end_m, f.top_m, f.top_ns)
+class Tables:
+    def __init__(self, results: Results, naming: Naming) -> None:
+        self._results, self._naming, self._words = results, naming, naming.words
+        self._grades = results.record.survey.rules.grades
+
+    def _stretch(self, line: LineResult, start: float | None, end: float | None) -> tuple[Cell, ...]:
+        return self._naming.line(line), *self._naming.ends(line, start, end)
+
+    def _grade(self, grade: int | None) -> Tag | None:
+        if grade is None:
+            return None
+        return Tag(self._grades[grade], f"grade{round(3 * grade / max(len(self._grades) - 1, 1))}")
+
+    def _class(self, label: str) -> Tag:
+        return Tag(self._naming.label(label), colour=colour_of(label))
+
+    def lines(self) -> Table:
+        def row(line: LineResult) -> Sequence[Cell]:
+            known_m = line.thickness.trusted_m[np.isfinite(line.thickness.trusted_m)]
+            return (
+                *self._stretch(line, *(line.extent or (None, None))),
+                line.length if line.has_metres and line.extent else None,
+                # Rounded down, so that 100 means all of it.
+                np.floor(1000 * line.assessed / line.length + 1e-6) / 10 if line.length else 0,
+                len(line.defects) if line.assessed or line.defects else None,
+                100 * float(known_m.mean()) if len(known_m) else None,
+                hundredfold(line.thickness.pass_share()),
+            )
+
+        columns = {"length_m": 1, "assessed_pc": 1, "defects": 0, "mean_thickness_cm": 1, "pass_pc": 1}
+        return Table.of(self._words, "lines", _STRETCH | columns, map(row, self._results.lines))
+
+    def by_class(self) -> Table:
+        defects = [defect for line in self._results.lines for defect in line.defects]
+        counts = Counter((defect.label, defect.grade) for defect in defects)
+        grades: dict[int | None, str] = dict(enumerate(self._grades))
+        if any(defect.grade is None for defect in defects):
+            grades[None] = self._words("ungraded")
+        rows: list[Sequence[Cell]] = []
+        for label in dict.fromkeys([*self._results.record.model.classes, *(d.label for d in defects)]):
+            each = [counts[label, grade] for grade in grades]
+            lengths_m = [d.length_m for d in defects if d.label == label and d.length_m is not None]
+            rows.append((self._class(label), *each, sum(each), sum(lengths_m) if lengths_m else None))
+        table = Table.of(self._words, "by_class", {"class": None, "total": 0, "length_m": 1}, rows)
+        table.columns[1:1] = [Column(name, 0) for name in grades.values()]
+        return table
+
+    def defects(self) -> Table:
+        rows = [
+            (
+                defect.number,
+                self._naming.line(line),
+                *self._naming.defect_ends(line, defect),
+                AtLeast(defect.length_m) if defect.is_open and defect.length_m else defect.length_m,
+                defect.top_m,
+                defect.top_ns,
+                self._class(defect.label),
+                self._grade(defect.grade),
+                defect.score,
+            )
+            for line in self._results.lines
+            for defect in line.defects
+        ]
+        columns = {"length_m": 2, "top_m": 2, "top_ns": 1, "class": None, "grade": PLACE, "score": 2}
+        return Table.of(self._words, "defects", {"no": 0, **_STRETCH, **columns}, rows)
+
+    def by_section(self) -> Table:
+        rows = [
+            (
+                *self._stretch(line, s.start, s.end),
+                *map(hundredfold, (s.design_m, s.mean_m, s.least_m, s.measured_share, s.pass_share)),
+            )
+            for line in self._results.lines
+            for s in line.sections
+        ]
+        columns = {"design_cm": 1, "mean_cm": 1, "least_cm": 1, "measured_pc": 0, "pass_pc": 1}
+        return Table.of(self._words, "by_section", _STRETCH | columns, rows)
+
+    def points(self) -> Table:
+        lines = [line for line in self._results.lines if line.has_metres]
+        step_m = max(round_step(max(sum(line.length for line in lines), 1), _MOST_POINTS), 1)
+        verdicts = Tag(self._words("pass"), "good"), Tag(self._words("fail"), "bad")
+
+        def rows(line: LineResult) -> Iterator[Sequence[Cell]]:
+            t, name = line.thickness, self._naming.line(line)
+            kept = t.back.at % step_m == 0
+            values = (
+                a[kept].tolist()
+                for a in (t.back.at, 100 * t.trusted_m, 100 * t.design_m, t.is_judged, t.is_thin)
+            )
+            for at_m, measured, designed, is_judged, is_thin in zip(*values, strict=True):
+                yield (
+                    name,
+                    self._naming.place(line, at_m),
+                    measured,
+                    designed,
+                    verdicts[is_thin] if is_judged else None,
                 )
-                box = f.x0, f.y0, f.x1, f.y1
-                table.writerow(
-                    (_path_cell(result.file), f.label, f"{f.score:.3f}", *box, *measures, result.channel)
-                )
 
+        columns = {"line": None, "at": PLACE, "thickness_cm": 1, "design_cm": 1, "verdict": PLACE}
+        return Table.of(self._words, "points", columns, (row for line in lines for row in rows(line)))
 
-def _path_cell(name: str) -> str:
-    """A spreadsheet would run some names as formulas. With `./` in front it is text, and the same path."""
-    return f"./{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+    def thin(self, most: int | None = None) -> Table:
+        """All, or the `most` that are thinnest for their design."""
+        found = [(line, thin) for line in self._results.lines for thin in line.thin]
+        worst = sorted(range(len(found)), key=lambda i: found[i][1].least_m / found[i][1].design_m)[:most]
+        rows = [
+            (
+                *self._stretch(line, s.start_m, s.end_m),
+                s.end_m - s.start_m,
+                *map(hundredfold, (s.design_m, s.least_m, s.least_m / s.design_m)),
+                self._grade(s.grade),
+            )
+            for line, s in (found[i] for i in sorted(worst))
+        ]
+        columns = {"length_m": 2, "design_cm": 1, "least_cm": 1, "of_design_pc": 0, "grade": PLACE}
+        return Table.of(self._words, "thin", _STRETCH | columns, rows)
+
+    def cores(self) -> Table:
+        rows = [
+            (
+                position_title(c.core.position, self._words.language),
+                self._naming.alignment.written(c.core.at_m),
+                c.time_ns,
+                c.permittivity,
+                *map(hundredfold, (c.core.thickness_m, c.radar_m)),
+                *(None if m is None else 100 * (m - c.core.thickness_m) for m in (c.radar_m, c.check_m)),
+                self._words(c.remark) if c.remark else "",
+            )
+            for c in self._results.cores
+        ]
+        measures = dict.fromkeys(("drilled_cm", "radar_cm", "residual_cm", "check_cm"), 1)
+        columns = {"line": None, "at": PLACE, "top_ns": 2, "permittivity": 2, **measures, "remark": None}
+        return Table.of(self._words, "cores", columns, rows)
+
+    def steel(self, kind: str) -> Table:
+        """Of `rebar` or of `arches`."""
+        rows = [
+            (
+                *self._stretch(line, section.start, section.end),
+                steel.seen if line.has_metres else None,
+                steel.count,
+                steel.design_count,
+                *map(hundredfold, (steel.spacing_m, steel.design_spacing_m or None, steel.cover_m)),
+                steel.verdict and Tag(self._words(steel.verdict), _TONES[steel.verdict]),
+            )
+            for line in self._results.lines
+            for section in line.sections
+            for steel in [getattr(section, kind)]
+        ]
+        columns = {"seen_m": 1, "count": 0, "design_count": 0, "spacing_cm": 0, "design_spacing_cm": 0}
+        return Table.of(self._words, kind, _STRETCH | columns | {"cover_cm": 1, "verdict": PLACE}, rows)
+
+    def coverage(self, most_unseen: float = np.inf) -> Table:
+        """A line with more than `most_unseen` stretches of unseen back gets one row for them all."""
+        words = self._words
+
+        def row(line: LineResult, gaps: list[Gap]) -> Sequence[Cell]:
+            gap = gaps[0]
+            lengths = [g.end - g.start for g in gaps if g.start is not None and g.end is not None]
+            is_all = gap.loses == SUBJECTS
+            lost = words("everything") if is_all else words("separator").join(map(words, gap.loses))
+            details = gap.error or (words("stretches", count=len(gaps)) if len(gaps) > 1 else "")
+            return (
+                *self._stretch(line, gap.start, gaps[-1].end),
+                sum(lengths) if lengths and line.has_metres else None,
+                Tag(lost, "bad") if "defects" in gap.loses else lost,
+                ": ".join(filter(None, (words(f"gap_{gap.reason}"), details))),
+                gap.file,
+            )
+
+        rows = []
+        for line in self._results.lines:
+            unseen = [gap for gap in line.gaps if gap.reason == "no_back"]
+            rows += [row(line, [gap]) for gap in line.gaps if gap.reason != "no_back"]
+            rows += [row(line, unseen)] if len(unseen) > most_unseen else [row(line, [gap]) for gap in unseen]
+        return Table.of(
+            words, "coverage", _STRETCH | {"length_m": 2, "lost": None, "why": None, "file": None}, rows
+        )

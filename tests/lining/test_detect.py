@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnxruntime
 import pytest
 from click.testing import CliRunner
 
@@ -13,13 +14,15 @@ from gpr.cli import main
 from gpr.cli.demo import SURVEY
 from gpr.errors import InputError
 from gpr.io import write
+from gpr.lining.assessment import assess
+from gpr.lining.model import load_model
 from gpr.processing import process
 from gpr.radargram import Radargram
-from gpr.report.measured import find_defects
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.solver import Sweep, solve
+from gpr.survey import runs
 
-SAMPLE = sorted(SURVEY.glob("*.DZT"))[0]
+SAMPLE = SURVEY.with_name("crown-1.DZT")
 
 
 def detect(out, *arguments):
@@ -29,40 +32,47 @@ def detect(out, *arguments):
     return result, table(out), (out / "report.html").read_text("utf-8")
 
 
-def table(out):
-    with (out / "defects.csv").open(encoding="utf-8", newline="") as file:
+def table(out, name="defects"):
+    with (out / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
 def test_the_demo_finds_the_defects_of_its_survey_and_needs_no_torch(tmp_path):
     program = "import sys; sys.modules['torch'] = None; from gpr.cli import main; main(['demo'])"
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
-    rows = table(tmp_path / "gpr-demo")
-    assert list(rows[0])[:10] == [
-        "file",
-        "class",
-        "score",
-        "x0",
-        "y0",
-        "x1",
-        "y1",
-        "start_m",
-        "end_m",
-        "top_m",
-    ]
+    out, truth = tmp_path / "gpr-demo", json.loads(SURVEY.with_name("truth.json").read_text())
+    rows = table(out)
+    assert ",".join(rows[0]).startswith("file,class,score,x0,y0,x1,y1,start_m,end_m,top_m,")
     found = [
         any(
-            row["file"] == path.name
-            and float(row["start_m"]) < (d["start_m"] + d["end_m"]) / 2 < float(row["end_m"])
+            row["line"] == position
+            and float(row["start_m"]) == pytest.approx(d["start_m"], abs=0.5)
+            and float(row["end_m"]) == pytest.approx(d["end_m"], abs=0.5)
             and abs(float(row["top_m"]) - d["top_m"]) < 0.15
             for row in rows
         )
-        for path in SURVEY.glob("*.DZT")
-        for d in json.loads(path.with_suffix(".truth.json").read_text())["defects"]
+        for position, line in truth.items()
+        for d in line["defects"]
     ]
     assert np.mean(found) >= 0.7
     assert len(rows) <= 1.2 * len(found)
-    assert (tmp_path / "gpr-demo/report.html").read_text("utf-8").count('<tr id="finding-') == len(rows)
+    assert (out / "report.html").read_text("utf-8").count('<tr id="finding-') == len(rows)
+
+    points, steel = table(out, "thickness"), table(out, "steel")
+    assert ",".join(points[0]).startswith("file,at_m,thickness_m,")
+    assert ",".join(steel[0]).startswith("file,kind,at_m,depth_m,")
+    errors = [
+        float(row["thickness_m"]) / truth[row["line"]]["thickness_by_metre_m"][int(at_m) - 12_380] - 1
+        for row in points
+        if row["thickness_m"] and (at_m := float(row["at_m"])).is_integer()
+    ]
+    assert len(errors) > 140
+    assert np.median(np.abs(errors)) < 0.05
+    # The marked line has 48 bars, every 25 cm from 10 cm past the start.
+    bars_m = [float(r["at_m"]) for r in steel if (r["file"], r["kind"]) == ("right-haunch.DZT", "rebar")]
+    assert len(bars_m) == pytest.approx(48, abs=4)
+    blind = [(r["line"], r["reason"]) for r in table(out, "coverage") if "defects" in r["not_assessed"]]
+    assert blind == [("left sidewall", "lift_off"), ("right sidewall", "not_surveyed")]
 
 
 @pytest.fixture(scope="module")
@@ -86,13 +96,62 @@ def built_line():
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_gap_longer_than_a_tile_is_one_finding_and_water_is_told_from_air(built_line, sign):
-    gap, water = find_defects(built_line.replace(data=sign * built_line.data)).findings
+    found = assess(built_line.replace(data=sign * built_line.data))
+    gap, water = found.findings
     assert (gap.label, water.label) == ("TK", "CS")
-    assert (gap.start_m, gap.end_m, water.start_m, water.end_m) == pytest.approx((4, 16, 23, 24.5), abs=0.4)
-    assert (gap.top_m, water.top_m) == pytest.approx((0.43, 0.3), abs=0.05)
-    assert gap.x0 * built_line.dx_m == pytest.approx(gap.start_m, abs=0.04)
+    ends_m = np.multiply((gap.x0, gap.x1, water.x0, water.x1), built_line.dx_m)
+    assert ends_m == pytest.approx((4, 16, 23, 24.5), abs=0.4)
+    assert found.timing.depth_m([gap.top, water.top], 7) == pytest.approx((0.43, 0.3), abs=0.05)
     strongest = 40 + np.abs(built_line.data[40:, 250]).argmax()
     assert gap.y0 < strongest < gap.y1
+
+
+@pytest.mark.parametrize("piece_traces", [runs.PIECE_TRACES, 300])
+def test_a_20_m_gap_keeps_its_length_however_the_file_is_cut(built_line, tmp_path, monkeypatch, piece_traces):
+    monkeypatch.setattr(runs, "PIECE_TRACES", piece_traces)
+    # The antenna goes back and forth over 4 m of the gap.
+    traces = np.r_[0:350, 350:250:-1, 250:750]
+    write(built_line.replace(data=built_line.data[:, traces]), tmp_path / "long.dzt")
+    _, (gap, _), _ = detect(tmp_path / "out", tmp_path / "long.dzt")
+    assert (float(gap["length_m"]), gap["grade"]) == (pytest.approx(20, abs=0.6), "IV")
+    at_m = [float(row["at_m"]) for row in table(tmp_path / "out", "thickness")]
+    assert np.allclose(np.diff(at_m), 0.25)
+
+
+def test_a_record_that_is_dead_clipped_or_cut_short_is_not_assessed(built_line, tmp_path):
+    data = built_line.data.copy()
+    data[:, 450:500] = 0
+    limit = np.abs(data).max()
+    data[:, 650:700] = (300 * data[:, 650:700]).clip(-limit, limit)
+    write(built_line.replace(data=data), tmp_path / "spoilt.dzt")
+    write(built_line.replace(data=data[:62, 420:445]), tmp_path / "short.dzt")
+    detect(tmp_path / "out", tmp_path)
+    blind = [row for row in table(tmp_path / "out", "coverage") if "defects" in row["not_assessed"]]
+    assert [row["reason"] for row in blind] == ["short_window", "dead", "clipped"]
+    assert [float(row["start_m"]) for row in blind] == pytest.approx([0, 18, 26], abs=0.4)
+
+
+def test_an_image_gets_pixels_and_never_a_depth(built_line, tmp_path):
+    write(process(built_line), tmp_path / "scan.png", axes=False)
+    result, rows, page = detect(tmp_path / "out", tmp_path, "--permittivity", 7, "--threshold", 0.02)
+    assert result.exit_code == 0
+    assert {row[key] for row in rows for key in ("start_m", "end_m", "top_m", "top_ns")} == {""}
+    assert {row["thickness_m"] + row["at_m"] for row in table(tmp_path / "out", "thickness")} == {""}
+    assert "an image, with no time axis" in page
+
+
+def test_a_gpu_is_used_where_its_provider_is_installed(monkeypatch):
+    asked, session = [], onnxruntime.InferenceSession
+
+    def on_the_cpu(path, options, providers):
+        asked.append(providers)
+        return session(path, options, providers=providers[-1:])
+
+    installed = ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
+    load_model()
+    assert asked == [installed[1:]]
 
 
 def test_no_distance_or_depth_is_invented(built_line, tmp_path):
@@ -101,7 +160,7 @@ def test_no_distance_or_depth_is_invented(built_line, tmp_path):
     assert rows
     assert {row[key] for row in rows for key in ("start_m", "end_m", "top_m")} == {""}
     assert "not plausible for concrete" in page
-    assert "Depth (m)" not in page
+    assert '"depth":null' in page
 
     _, rows, page = detect(tmp_path / "out", tmp_path / "timed.dzt", "--dx-m", 0.0399, "--permittivity", 4)
     assert float(rows[0]["top_m"]) == pytest.approx(0.43 * (7 / 4) ** 0.5, abs=0.07)
@@ -138,19 +197,19 @@ def test_file_names_stay_text(tmp_path):
 
 def test_an_antenna_that_the_model_never_met_is_announced():
     with pytest.warns(gpr.InputWarning, match="170 to 2000 MHz, not 100"):
-        find_defects(gpr.read(SAMPLE, antenna_mhz=100))
+        assess(gpr.read(SAMPLE, antenna_mhz=100))
 
 
 def test_a_processed_line_is_refused():
     with pytest.raises(InputError, match="raw file"):
-        find_defects(process(gpr.read(SAMPLE), ["background", "agc"]))
+        assess(process(gpr.read(SAMPLE), ["background", "agc"]))
 
 
 @pytest.mark.parametrize("n_traces", [1, 2, 30])
 def test_a_very_short_line_gets_a_report(built_line, tmp_path, n_traces):
     write(built_line.replace(data=built_line.data[:, :n_traces]), tmp_path / "short.dzt")
     result, rows, page = detect(tmp_path / "out", tmp_path / "short.dzt")
-    assert (result.exit_code, rows, page.count("<image")) == (0, [], 1)
+    assert (result.exit_code, rows, page.count('id="scene-')) == (0, [], 1)
 
 
 @pytest.mark.parametrize("model", ["tunel", str(SAMPLE)])
@@ -164,4 +223,4 @@ def test_every_real_profile_goes_through(data_dir, tmp_path):
     folders = [data_dir / "radar" / name for name in ("gssi_dzt", "mala", "sns_dt1")]
     result, _, page = detect(tmp_path, *folders)
     assert result.exit_code == 0, result.stderr
-    assert page.count("<h2") == 15
+    assert page.count('id="scene-') == 15

@@ -1,0 +1,47 @@
+"""`gpr survey`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Default: survey.toml in the folder."
+)
+def survey(folder: Path, out: Path | None) -> None:
+    """Draft a survey.toml that lists a folder's radar files, and a rule file beside it."""
+    from gpr.cli.inputs import expand
+    from gpr.cli.tunnel import entry_of
+    from gpr.io.atomic import atomic_path
+    from gpr.survey.draft import draft
+    from gpr.survey.rules import EXAMPLE
+
+    out = out or folder / "survey.toml"
+    if out.suffix.lower() != ".toml" or out.name.lower() == EXAMPLE.name:
+        raise click.BadParameter(
+            f"a survey's name ends in .toml, and is not {EXAMPLE.name}.", param_hint="--out"
+        )
+    if out.exists():
+        raise click.UsageError(f"{out} exists, and is left as it is. Name another file with -o.")
+    items = expand([folder])
+    if all(item.problem for item in items):
+        raise click.ClickException(f"{folder}: {items[0].problem}")
+    entries = [
+        replace(entry_of(item), name=_from(out.parent, item.path)) for item in items if not item.problem
+    ]
+    try:
+        for path, text in ((out.with_name(EXAMPLE.name), EXAMPLE.read_text("utf-8")), (out, draft(entries))):
+            if not path.exists():
+                with atomic_path(path) as partial:
+                    partial.write_text(text, "utf-8", "replace")
+    except OSError as error:
+        raise click.ClickException(f"cannot write {out}: {error.strerror}") from None
+    click.echo(f"Wrote {out}, with {len(entries)} files. Fill it in, then run: gpr detect {out} -o out")
+
+
+def _from(folder: Path, path: Path) -> str:
+    folder, path = folder.resolve(), path.parent.resolve() / path.name
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()

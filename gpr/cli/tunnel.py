@@ -1,0 +1,151 @@
+"""`gpr detect` on radar lines: from the command line's inputs to a survey, and from that to the report."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from gpr.cli.inputs import Input, expand
+from gpr.cli.progress import Progress
+from gpr.errors import InputError
+from gpr.options import POLARITIES, Reading
+from gpr.phrases import Words
+from gpr.report.outputs import NAMES, PAGE, results_of, write_outputs
+from gpr.survey.batch import Batch
+from gpr.survey.results import Results
+from gpr.survey.rules import load_rules
+from gpr.survey.runs import ModelFacts, Run, open_runs
+from gpr.survey.store import Record, Store
+from gpr.survey.survey import Entry, Survey
+from gpr.survey.survey_file import read_survey
+from gpr.survey.workers import all_cores, on_cluster, on_this_machine
+
+_MOST_MISTAKES = 100
+
+
+def entry_of(item: Input) -> Entry:
+    layout = item.reading.layout and item.reading.layout.absolute()
+    reading = replace(item.reading, channel=item.channel, layout=layout)
+    is_one_of_several = item.channels > 1 and item.reading.channel is None
+    return Entry(item.path.absolute(), item.name, reading, is_one_of_several, problem=item.problem)
+
+
+def survey_of(
+    inputs: Sequence[str],
+    out: Path,
+    reading: Reading,
+    classes: tuple[str, ...],
+    rules: Path | None,
+    language: str | None,
+    polarity: str | None,
+) -> tuple[Survey, list[str]]:
+    """The survey among the inputs, if any, with other files as lines of their own; and its mistakes."""
+    paths = [Path(given) for given in inputs if given.lower().endswith(".toml") and not Path(given).is_dir()]
+    if len(paths) > 1:
+        raise click.UsageError("Give one survey at a time, each with an output folder of its own.")
+    items = expand((given for given in inputs if Path(given) not in paths), reading, out)
+    mistakes: list[str] = []
+    if paths:
+        layout = reading.layout and reading.layout.absolute()
+        survey = read_survey(paths[0], replace(reading, layout=layout), rules, classes, mistakes)
+    else:
+        survey = Survey((), load_rules(rules, classes, mistakes))
+        for unused in (path for given in inputs if (path := Path(given, "survey.toml")).is_file()):
+            click.echo(f"note: {unused} is not used unless it is given as the input", err=True)
+    listed = {entry.path.resolve() for entry in survey.entries}
+    entries = survey.entries + tuple(entry_of(item) for item in items if item.path.resolve() not in listed)
+    if polarity:
+        entries = tuple(replace(entry, sign=POLARITIES[polarity]) for entry in entries)
+    read = listed | {path.resolve() for path in (*survey.sources, *(entry.path for entry in entries))}
+    clashes = (out / name for name in NAMES if (out / name).resolve() in read)
+    mistakes += [
+        f"the output {path} would overwrite an input; choose another output folder" for path in clashes
+    ]
+    return replace(survey, entries=entries, language=language or survey.language), mistakes
+
+
+def examine_tunnel(
+    survey: Survey, mistakes: list[str], model: ModelFacts, out: Path, jobs: int | None, cluster: str | None
+) -> None:
+    jobs = jobs or all_cores()
+    runs = open_runs(survey, model, jobs)
+    for run in runs:
+        notices = [notice.told(Words()) for notice in run.opened.placement.notices] if run.opened else []
+        _tell(run, (*run.warnings, *notices), run.error)
+    if mistakes:
+        refuse(mistakes)
+    store = Store(out)
+    with writing(store):
+        batch = Batch(runs, store)
+        tasks = batch.tasks
+        work = on_cluster(tasks, cluster, click.echo) if cluster and tasks else on_this_machine(tasks, jobs)
+        with Progress(batch) as progress, closing(work):
+            for done in work:
+                progress.advance(done[0], batch.take(done))
+        record = Record(survey, tuple(batch.runs), model, version("gpr-toolkit"), out.absolute())
+        for before, run in zip(runs, record.runs, strict=True):
+            _tell(run, (), None if before.error else run.error)
+        # A mistyped name must not replace an earlier report with an empty one.
+        if not all(run.error for run in record.runs) or not any((out / name).exists() for name in NAMES):
+            store.save(record)
+            results = results_of(store, record)
+            for one in results.passes.values():
+                _tell(one.run, [w for w in one.examined.warnings if w not in one.run.warnings], None)
+            publish(results, out)
+            store.tidy(record)
+    if any(run.error for run in record.runs):
+        raise click.exceptions.Exit(1)
+
+
+def publish(results: Results, out: Path) -> None:
+    words, written = Words(), results.record.survey.alignment.written
+    for result in results.cores:
+        if result.remark:
+            click.echo(f"warning: the core at {written(result.core.at_m)}: {words(result.remark)}", err=True)
+    write_outputs(results, out)
+    count = sum(len(line.defects) for line in results.lines)
+    blind_m = sum(line.length - line.assessed for line in results.lines if line.has_metres)
+    unassessed = f"; {blind_m:,.1f} m were not assessed" if blind_m >= 0.05 else ""
+    click.echo(f"{count:,} finding{'s' * (count != 1)}{unassessed}. The report is {out / PAGE}")
+
+
+def refuse(mistakes: list[str]) -> NoReturn:
+    for mistake in mistakes[:_MOST_MISTAKES]:
+        click.echo(f"error: {mistake}", err=True)
+    click.echo(
+        f"Nothing was done, because of {len(mistakes):,} mistake{'s' * (len(mistakes) > 1)}.", err=True
+    )
+    raise click.exceptions.Exit(2)
+
+
+@contextmanager
+def writing(store: Store) -> Iterator[None]:
+    """Hold the output folder, and say in one line what stopped the work."""
+    try:
+        with store.locked():
+            yield
+    except InputError as error:
+        raise click.ClickException(str(error)) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = "close it if it is open" if isinstance(error, PermissionError) else "put that right"
+        target = error.filename2 or store.out
+        message = (
+            f"cannot write to {target}: {error.strerror or error}; {remedy}, and the same command carries on"
+        )
+        raise click.ClickException(message) from None
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command carries on from here.", err=True)
+        raise click.exceptions.Exit(130) from None
+
+
+def _tell(run: Run, warnings: Sequence[str], error: str | None) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {run.entry.label}: {warning}", err=True)
+    if error:
+        click.echo(f"error: {run.entry.label}: {error}", err=True)

@@ -1,0 +1,137 @@
+"""The CSV tables, which are for programs: English, UTF-8, and a fixed order of columns."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpr.io.atomic import atomic_path
+from gpr.survey.picks import Picks
+from gpr.survey.results import LineResult, Results
+
+_FORMULA = ("=", "+", "-", "@")
+_DEFECTS = (
+    "file", "class", "score", "x0", "y0", "x1", "y1", "start_m", "end_m", "top_m", "top_ns", "channel",
+    "number", "line", "start", "end", "length_m", "grade", "other_files",
+)  # fmt: skip
+_PICK = ("time_ns", "trace", "sample", "channel", "line")
+_THICKNESS = ("file", "at_m", "thickness_m", "design_m", "verdict", *_PICK)
+_STEEL = ("file", "kind", "at_m", "depth_m", *_PICK)
+_COVERAGE = ("line", "start_m", "end_m", "length_m", "reason", "not_assessed", "file", "error")
+NAMES = ("defects.csv", "thickness.csv", "steel.csv", "coverage.csv")
+
+Rows = Iterator[Sequence[object]]
+
+
+def write_csv_files(results: Results, out: Path) -> None:
+    tables = ((_DEFECTS, _defects), (_THICKNESS, _thickness), (_STEEL, _steel), (_COVERAGE, _coverage))
+    for name, (columns, rows) in zip(NAMES, tables, strict=True):
+        with (
+            atomic_path(out / name) as partial,
+            partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
+        ):
+            table = csv.writer(file)
+            table.writerow(columns)
+            for line in results.lines:
+                table.writerows(rows(results, line))
+
+
+def _path(name: str) -> str:
+    """A spreadsheet would run some names as formulas. With `./` in front it is text, and the same path."""
+    return f"./{name}" if name.lstrip().startswith(_FORMULA) else name
+
+
+def _text(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(_FORMULA) else text
+
+
+def _line(line: LineResult) -> str:
+    return _text(" ".join(filter(None, (line.track.position, line.track.detail))))
+
+
+def _numbers(values: ArrayLike | Sequence[float | None], digits: int = 3) -> list[str]:
+    text = (f"%.{digits}f\n" * len(numbers := np.array(values, float).tolist())) % tuple(numbers)
+    return text.replace("nan", "").split("\n")[:-1]
+
+
+def _metres(results: Results, line: LineResult, at: ArrayLike, is_end: bool = False) -> np.ndarray:
+    at = np.array(at, float)
+    if line.track.unit == "chainage":
+        return results.record.survey.alignment.chainage_m(at, is_end)
+    return at if line.has_metres else at * np.nan
+
+
+def _defects(results: Results, line: LineResult) -> Rows:
+    survey = results.record.survey
+    for defect in line.defects:
+        (main, *others), start, end = defect.parts, defect.start, defect.end
+        entry, box = main.source.run.entry, main.finding
+        ends_m = (
+            (_metres(results, line, start), _metres(results, line, end, True))
+            if defect.is_placed
+            else (None, None)
+        )
+        written = survey.alignment.written(start), survey.alignment.written(end, is_end=True)
+        other_names = dict.fromkeys(
+            part.source.run.entry.name for part in others if part.source is not main.source
+        )
+        yield (
+            _path(entry.name),
+            _text(defect.label),
+            f"{defect.score:.3f}",
+            *(round(index) for index in (box.x0, box.y0, box.x1, box.y1)),
+            *_numbers([*ends_m, defect.top_m, defect.top_ns]),  # type: ignore[list-item]
+            entry.reading.channel or 0,
+            defect.number,
+            _line(line),
+            *(written if entry.has_chainage and defect.is_placed else ("", "")),
+            *_numbers([defect.length_m]),
+            "" if defect.grade is None else _text(survey.rules.grades[defect.grade]),
+            _path("; ".join(other_names)),
+        )
+
+
+def _picks(
+    results: Results, line: LineResult, picks: Picks
+) -> tuple[list[str], list[str], list[Iterable[object]]]:
+    """The columns `file` and `at_m`, and those of `_PICK`."""
+    runs = picks.run.astype(int).tolist()
+    files = {one.index: _path(one.run.entry.name) for one in line.owned}
+    channels = {one.index: one.run.entry.reading.channel or 0 for one in line.owned}
+    is_timed = all(one.examined.assessment.timing for one in line.owned)
+    last: list[Iterable[object]] = [
+        _numbers(picks.time, 2) if is_timed else repeat(""),
+        _numbers(picks.trace, 1),
+        _numbers(picks.sample, 1),
+        [channels[run] for run in runs],
+        repeat(_line(line)),
+    ]
+    return [files[run] for run in runs], _numbers(_metres(results, line, picks.at)), last
+
+
+def _thickness(results: Results, line: LineResult) -> Rows:
+    thickness = line.thickness
+    files, at_m, last = _picks(results, line, thickness.back)
+    is_spoilt = np.isnan(thickness.trusted_m) & np.isfinite(thickness.back.depth_m)
+    verdicts = np.select(
+        [thickness.is_thin, thickness.is_judged, is_spoilt], ["fail", "pass", "not assessed"], ""
+    )
+    measures = _numbers(thickness.back.depth_m), _numbers(thickness.design_m)
+    return zip(files, at_m, *measures, verdicts.tolist(), *last, strict=False)
+
+
+def _steel(results: Results, line: LineResult) -> Rows:
+    for kind, picks in (("rebar", line.rebar), ("arch", line.arches)):
+        files, at_m, last = _picks(results, line, picks)
+        yield from zip(files, repeat(kind), at_m, _numbers(picks.depth_m), *last, strict=False)
+
+
+def _coverage(results: Results, line: LineResult) -> Rows:
+    starts, ends = (np.array([getattr(gap, end) for gap in line.gaps], float) for end in ("start", "end"))
+    lengths_m = ends - starts if line.has_metres else ends * np.nan
+    measures = map(_numbers, (_metres(results, line, starts), _metres(results, line, ends, True), lengths_m))
+    for gap, *metres in zip(line.gaps, *measures, strict=True):
+        yield _line(line), *metres, gap.reason, " ".join(gap.loses), _path(gap.file), _text(gap.error)

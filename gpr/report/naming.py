@@ -1,0 +1,50 @@
+"""How the report names lines, places and classes."""
+
+from dataclasses import dataclass
+
+from gpr.phrases import Words
+from gpr.survey.chainage import Alignment
+from gpr.survey.defects import Defect
+from gpr.survey.positions import position_title
+from gpr.survey.results import LineResult
+
+#: They stand out on grey, and apart to colour-blind eyes.
+_COLOURS = {"BM": "#f0d722", "YBM": "#ff9d00", "TK": "#f07fd0", "KD": "#ff4b3e", "CS": "#2fb8f5"}
+
+
+def colour_of(label: str) -> str:
+    return _COLOURS.get(label, "#5fe08a")
+
+
+@dataclass(frozen=True)
+class Naming:
+    words: Words
+    alignment: Alignment
+
+    def line(self, line: LineResult) -> str:
+        position, detail = position_title(line.track.position, self.words.language), line.track.detail
+        return f"{position} ({detail})" if position and detail else position or detail
+
+    def label(self, label: str) -> str:
+        return f"{label} {self.words.class_name(label)}".strip()
+
+    def place(self, line: LineResult, at: float | None, is_end: bool = False) -> str | None:
+        if at is None:
+            return None
+        if line.track.unit == "chainage":
+            return self.alignment.written(at, is_end=is_end)
+        if line.has_metres:
+            return f"{at:.2f} m"
+        is_image = any(one.opened.job.is_image for one in line.owned)
+        return self.words("pixel_at" if is_image else "trace_at", trace=round(at))
+
+    def ends(self, line: LineResult, start: float | None, end: float | None) -> tuple[str | None, str | None]:
+        return self.place(line, start), self.place(line, end, is_end=True)
+
+    def defect_ends(self, line: LineResult, defect: Defect) -> tuple[str | None, str | None]:
+        if defect.is_placed:
+            return self.ends(line, defect.start, defect.end)
+        finding = defect.parts[0].finding
+        return self.words("trace_at", trace=round(finding.x0)), self.words(
+            "trace_at", trace=round(finding.x1)
+        )

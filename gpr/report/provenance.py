@@ -1,0 +1,106 @@
+"""The tables of where every figure came from: the cover, the files, the model and the rules."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from gpr.phrases import Words
+from gpr.report.naming import Naming
+from gpr.report.table import Cell, Table
+from gpr.survey.passes import Pass
+from gpr.survey.results import Results
+
+SIGNERS = ("inspector", "checker", "approver")
+
+
+def cover_facts(results: Results, naming: Naming) -> dict[str, str]:
+    """By their phrases' keys."""
+    ends = [end for line in results.lines if line.track.unit == "chainage" for end in line.extent or ()]
+    written = naming.alignment.written
+    extent = {"extent": f"{written(min(ends))} \N{EN DASH} {written(max(ends), is_end=True)}"} if ends else {}
+    cover = results.record.survey.cover
+    return {key: cover[key] for key in ("tunnel",) if key in cover} | extent | cover
+
+
+def notices(results: Results, words: Words) -> Table:
+    rows: list[Sequence[Cell]] = []
+    for index, run in enumerate(results.record.runs):
+        told = [words("failed", error=run.error)] if run.error else []
+        told += [notice.told(words) for notice in run.opened.placement.notices] if run.opened else []
+        told += run.warnings + (results.passes[index].examined.warnings if index in results.passes else ())
+        rows += [(run.entry.label, text) for text in dict.fromkeys(told)]
+    return Table.of(words, "notices", {"file": None, "remark": None}, rows)
+
+
+def files(results: Results, naming: Naming) -> Table:
+    rows: list[Sequence[Cell]] = []
+    for line in results.lines:
+        for index in line.track.indices:
+            run, one = results.record.runs[index], results.passes.get(index)
+            facts = _facts(one, naming.words) if one else (None, naming.words("gap_failed"), None, None, None)
+            rows.append((run.entry.label, naming.line(line) if line.track.position else "", *facts))
+    columns = {
+        "file": None,
+        "line": None,
+        "traces": 0,
+        "antenna": None,
+        "distance": None,
+        "permittivity": None,
+    }
+    return Table.of(naming.words, "files", columns | {"reach": None}, rows)
+
+
+def _facts(one: Pass, words: Words) -> tuple[Cell, ...]:
+    opened, entry, assessment = one.opened, one.run.entry, one.examined.assessment
+    distance = words(f"spacing_{one.placement.source}", step=f"{one.placement.step:.3g}")
+    distance += words("reversed") * entry.is_reversed
+    if not (timing := assessment.timing):
+        return opened.job.shape[1], words("image"), distance, None, None
+    antenna = words(
+        "antenna_stated" if opened.antenna_mhz else "antenna_estimated", mhz=f"{timing.antenna_mhz:g}"
+    )
+    is_usual = opened.antenna_offset_m is None
+    antenna += words("offset_usual" if is_usual else "offset_stated", offset=f"{timing.antenna_offset_m:.2f}")
+    antenna += words("polarity_given") * bool(entry.sign)
+    value = one.permittivity.value or opened.header_permittivity or 0
+    reach = f"{timing.time_ns(assessment.last_sample):.1f} ns"
+    if one.permittivity.value:
+        reach += f" ({one.depth_m(assessment.last_sample):.2f}\N{NO-BREAK SPACE}m)"
+    permittivity = words(f"permittivity_{one.permittivity.source}", value=f"{value:.3g}")
+    return opened.job.shape[1], antenna, distance, permittivity, reach
+
+
+def method(results: Results, naming: Naming) -> Table:
+    words, record = naming.words, results.record
+    survey, model, rules = record.survey, record.model, record.survey.rules
+
+    def listed(values: Iterable[object]) -> str:
+        return words("separator").join(map(str, values))
+
+    grades, written = listed(rules.grades), naming.alignment.written
+    rows: list[tuple[str, str]] = [
+        (words("program"), f"gpr-toolkit {record.program}"),
+        (words("model"), f"{model.name} ({model.digest[:12]})"),
+        (words("trained_on"), model.trained_on),
+        (words("threshold"), f"{model.threshold:g}"),
+        (words("processing"), words("processing_steps")),
+        (words("survey_file"), survey.sources[0].name if survey.sources else ""),
+        (words("design_table"), survey.design.name),
+    ]
+    for _, after in pairwise(naming.alignment.stretches):
+        rows.append((words("break"), f"{written(after.from_m, is_end=True)} = {written(after.from_m)}"))
+    rows.append((words("rules"), rules.name or words("example_rules")))
+    for limits_m in dict.fromkeys(rules.length_m.values()):
+        labels = listed(label for label, own in rules.length_m.items() if own == limits_m)
+        limits = listed(f"{limit_m:g}" for limit_m in limits_m)
+        rows.append(
+            (words("length_rule", label=labels), words("length_limits", grades=grades, limits=limits))
+        )
+    ratio, *ratios = (f"{100 * value:g}%" for value in (rules.pass_ratio, *rules.thickness_ratios))
+    thickness = words(
+        "thickness_rule", ratio=ratio, length=f"{rules.least_thin_m:g}", grades=grades, limits=listed(ratios)
+    )
+    rows += [
+        (words("thickness"), thickness),
+        (words("steel"), words("steel_rule", share=f"{100 * rules.steel_tolerance:g}%")),
+    ]
+    return Table.of(words, "method", {"setting": None, "value": None}, (row for row in rows if row[1]))

@@ -1,0 +1,100 @@
+"""A line as the radargram viewer takes it. static/viewer.js describes the fields."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpr.physics import speed_m_per_ns, wavelength_m
+from gpr.report.naming import Naming, colour_of
+from gpr.survey.passes import Pass
+from gpr.survey.picks import Picks
+from gpr.survey.results import LineResult
+
+#: The length of line at which hyperbolas are still recognisable.
+_VIEW_WAVELENGTHS, _VIEW_TRACES = 90, 1200
+_AXIS_WORDS = ("axis_time", "axis_rows", "axis_depth", "axis_uncalibrated", "below_limit")
+
+
+def viewer_words(naming: Naming) -> dict[str, str]:
+    return {key: naming.words(key) for key in _AXIS_WORDS}
+
+
+def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
+    timings = [timing for one in line.owned if (timing := one.examined.assessment.timing)]
+    view = (
+        _VIEW_WAVELENGTHS * wavelength_m(timings[0].antenna_mhz)
+        if timings and line.has_metres
+        else _VIEW_TRACES
+    )
+    is_chainage = line.track.unit == "chainage"
+    return {
+        "name": naming.line(line),
+        "axis": naming.words(f"axis_{line.track.unit}"),
+        "stretches": [asdict(stretch) for stretch in naming.alignment.stretches] if is_chainage else None,
+        "extent": line.extent,
+        "view": view if timings else line.length,
+        "isImage": not timings,
+        "runs": [_run(one, spans) for one, spans in line.owned.items()],
+        "findings": [
+            {
+                "number": defect.number,
+                "label": defect.label,
+                "colour": colour_of(defect.label),
+                "span": _rounded([defect.start, defect.end]),
+                "times": _rounded(
+                    [min(p.times[0] for p in defect.parts), max(p.times[1] for p in defect.parts)]
+                ),
+            }
+            for defect in line.defects
+            if defect.is_placed
+        ],
+        "back": _picks(
+            line.thickness.back, np.isfinite(line.thickness.trusted_m) | np.isnan(line.thickness.back.depth_m)
+        ),
+        "rebar": _picks(line.rebar),
+        "arches": _picks(line.arches),
+        "blind": [
+            {"span": _rounded([gap.start, gap.end]), "text": naming.words(f"gap_{gap.reason}")}
+            for gap in line.gaps
+            if "defects" in gap.loses and gap.start is not None and gap.end is not None
+        ],
+    }
+
+
+def _run(one: Pass, spans: np.ndarray) -> dict[str, Any]:
+    timing, permittivity = one.examined.assessment.timing, one.permittivity
+    depth = None
+    if timing and permittivity.value:
+        speed = speed_m_per_ns(permittivity.value)
+        depth = {
+            "speed": speed,
+            "offset": timing.antenna_offset_m,
+            "isCalibrated": permittivity.is_calibrated,
+        }
+    marks = np.array(one.opened.marks)
+    return {
+        "index": one.index,
+        "file": one.run.entry.label,
+        "traces": one.placement.traces,
+        "places": one.placement.places,
+        "spans": spans.tolist(),
+        "times": _rounded(one.time(one.examined.edges)),
+        "limit": round(float(one.time(one.examined.assessment.last_sample)), 2),
+        "depth": depth,
+        "marks": _rounded(np.sort(one.placement.place(marks[one.is_placed(marks)]))),
+    }
+
+
+def _picks(picks: Picks, is_shown: np.ndarray | bool = True) -> dict[str, list[int]]:
+    """In hundredths, and the places as steps from the one before, which keeps a long line's page small."""
+    times = np.where(np.isfinite(picks.time) & is_shown, (100 * picks.time).round().clip(0), -1)
+    return {
+        "steps": np.diff((100 * picks.at).round(), prepend=0).astype(int).tolist(),
+        "times": times.astype(int).tolist(),
+    }
+
+
+def _rounded(values: ArrayLike) -> list[float]:
+    return np.round(np.asarray(values, float), 3).tolist()

@@ -1,0 +1,121 @@
+"""Chainage as it is written, and the unbroken distance along the tunnel that lies under it."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpr.errors import InputError
+from gpr.io.user_text import plain
+
+_WRITTEN = re.compile(
+    r"(?P<prefix>\w{0,7}?[^\W\d_])?\s*(?P<km>\d{1,4})\s*\+\s*(?P<m>\d{1,3}(?:[.,]\d*)?)\s*m?"
+    r"(?:\s+(?P<side>back|ahead))?",
+    re.IGNORECASE,
+)
+_METRES = re.compile(r"\d{1,7}(?:\.\d+|,(?:\d{1,2}|\d{4,}))?|\d{1,3}(?:[, ']\d{3})+\.\d+|\d{1,3}(?: \d{3})+")
+#: Stands for "without end", which JSON cannot hold.
+FAR_M = 1e12
+_SLACK_M = 1e-6
+
+
+class Chainage(NamedTuple):
+    metres: float
+    prefix: str = ""
+    #: `back` or `ahead`: which side of a break is meant, where the value occurs on both.
+    side: str = ""
+
+
+def parse_chainage(value: object) -> Chainage:
+    """From `DK123+456.7`, or from a number of metres."""
+    text = plain(value).lstrip("'")
+    written = _WRITTEN.fullmatch(text)
+    # Without a prefix, 12+50 could be a station in hundreds of feet.
+    if written and (written["prefix"] or re.match(r"\d{3}", written["m"])):
+        metres = 1000 * int(written["km"]) + float(written["m"].replace(",", "."))
+        return Chainage(metres, written["prefix"] or "", (written["side"] or "").lower())
+    if _METRES.fullmatch(number := text.removesuffix("m").strip()):
+        return Chainage(float(re.sub("[, ']", "", number if "." in number else number.replace(",", "."))))
+    raise InputError(f"{text[:40]!r} is not a chainage like DK123+456.7, or plain metres like 123456.7")
+
+
+def format_chainage(metres: float, prefix: str, digits: int = 1) -> str:
+    kilometres, rest = divmod(round(abs(metres) * 10**digits), 1000 * 10**digits)
+    sign = "-" if metres < 0 and (kilometres or rest) else ""
+    return f"{prefix}{sign}{kilometres}+{rest / 10**digits:0{3 + digits + bool(digits)}.{digits}f}"
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Between two breaks, chainage is the route's distance plus `shift_m`."""
+
+    prefix: str
+    from_m: float
+    to_m: float
+    shift_m: float
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Ties chainage, which can jump, to the route's distance, which is chainage before the first break.
+
+    Every position in a survey and in its results is the route's, so that lengths are differences.
+    """
+
+    stretches: tuple[Stretch, ...] = (Stretch("K", -FAR_M, FAR_M, 0.0),)
+
+    @classmethod
+    def unbroken(cls, prefix: str) -> "Alignment":
+        return cls((Stretch(prefix or "K", -FAR_M, FAR_M, 0.0),))
+
+    def broken(self, back: Chainage, ahead: Chainage) -> "Alignment":
+        """With one more break, further on than the others."""
+        *before, last = self.stretches
+        at_m = back.metres - last.shift_m
+        if at_m <= last.from_m or not _fits(back.prefix, last.prefix):
+            raise InputError("it does not follow on from the break before it; list breaks in rising order")
+        after = Stretch(ahead.prefix or last.prefix, at_m, FAR_M, ahead.metres - at_m)
+        return Alignment((*before, Stretch(last.prefix, last.from_m, at_m, last.shift_m), after))
+
+    def route_m(self, value: object) -> float:
+        """The route's distance at a written chainage."""
+        chainage, shown = parse_chainage(value), plain(value)
+        named = [s for s in self.stretches if _fits(chainage.prefix, s.prefix)]
+        if not named:
+            prefixes = " and ".join(dict.fromkeys(s.prefix for s in self.stretches))
+            raise InputError(
+                f"{shown} is on another alignment than {prefixes}; give each bore a survey of its own, "
+                "or list the break"
+            )
+        places = [
+            at_m
+            for s in named
+            if s.from_m - _SLACK_M <= (at_m := chainage.metres - s.shift_m) <= s.to_m + _SLACK_M
+        ]
+        if not places:
+            raise InputError(f"{shown} does not exist: a chainage break skips it")
+        if not math.isclose(places[0], places[-1], abs_tol=1e-3) and not chainage.side:
+            raise InputError(
+                f"{shown} occurs on both sides of a break; write '{shown} back' or '{shown} ahead'"
+            )
+        return round(places[-1 if chainage.side == "ahead" else 0], 6)
+
+    def chainage_m(self, route_m: ArrayLike, is_end: bool = False) -> np.ndarray:
+        return np.add(route_m, np.array([s.shift_m for s in self.stretches])[self._index(route_m, is_end)])
+
+    def written(self, route_m: float, digits: int = 1, is_end: bool = False) -> str:
+        """The end of a stretch that stops on a break takes the chainage of its own side."""
+        stretch = self.stretches[int(self._index(route_m, is_end))]
+        return format_chainage(route_m + stretch.shift_m, stretch.prefix, digits)
+
+    def _index(self, route_m: ArrayLike, is_end: bool) -> np.ndarray:
+        breaks_m = np.array([s.from_m for s in self.stretches[1:]])
+        return breaks_m.searchsorted(np.asarray(route_m), "left" if is_end else "right")
+
+
+def _fits(written: str, prefix: str) -> bool:
+    """A bare K is how people shorten any prefix."""
+    return written.upper() in ("", "K", prefix.upper()) or prefix == "K"

@@ -1,0 +1,111 @@
+"""Which file speaks for each metre of a line, and every metre for which none can."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, groupby
+
+import numpy as np
+
+from gpr.survey.blindness import LOSES, SUBJECTS, blind_spans
+from gpr.survey.design import Design
+from gpr.survey.passes import Pass
+from gpr.survey.runs import Run
+from gpr.survey.spans import covers, runs_of, united
+
+#: Files that end a trace or two apart leave no gap.
+_BUTT_M = 0.1
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A stretch that was not assessed. A failed file of unknown place has no ends."""
+
+    start: float | None
+    end: float | None
+    #: A key of `blindness.LOSES`.
+    reason: str
+    file: str = ""
+    error: str = ""
+
+    @property
+    def loses(self) -> tuple[str, ...]:
+        return LOSES[self.reason]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    #: For each pass, the stretches in which it is the one that counts.
+    owned: dict[Pass, np.ndarray]
+    gaps: list[Gap]
+
+
+def lost(gaps: Iterable[Gap], *subjects: str) -> np.ndarray:
+    """The stretches in which all of these subjects are unknown."""
+    return united(
+        (gap.start, gap.end)
+        for gap in gaps
+        if gap.start is not None and gap.end is not None and set(subjects) <= set(gap.loses)
+    )
+
+
+def span_of(run: Run) -> tuple[float, float] | None:
+    if run.opened:
+        return run.opened.placement.span
+    start_m, end_m = run.entry.start_m, run.entry.end_m
+    return None if start_m is None or end_m is None else (min(start_m, end_m), max(start_m, end_m))
+
+
+def cover(
+    passes: Sequence[Pass], failed: Sequence[Run], extent: tuple[float, float] | None, design: Design
+) -> Coverage:
+    """Where files overlap, the one that sees more counts, and then the one further from its own end."""
+    gaps = [Gap(None, None, "failed", run.entry.label, run.error or "") for run in failed if not span_of(run)]
+    if extent is None:
+        return Coverage({}, gaps)
+    blind = [blind_spans(one, design) for one in passes]
+    spans = [one.placement.span for one in passes]
+    failures = [(run, span) for run in failed if (span := span_of(run))]
+    seams = [
+        (max(a[0], b[0]) + min(a[1], b[1])) / 2
+        for a, b in combinations(spans, 2)
+        if a[0] < b[1] and b[0] < a[1]
+    ]
+    ends = [
+        extent,
+        seams,
+        *spans,
+        *(span for _, span in failures),
+        *(s.ravel() for b in blind for s in b.values()),
+    ]
+    edges = np.unique(np.concatenate(ends).clip(*extent))
+    middles = (edges[1:] + edges[:-1]) / 2
+
+    owner, merit = np.full(len(middles), -1), np.full(len(middles), -np.inf)
+    reasons = {reason: np.zeros(len(middles), bool) for reason in LOSES}
+    for index, ((low, high), own) in enumerate(zip(spans, blind, strict=True)):
+        inside = np.arange(*middles.searchsorted([low, high]))
+        masks = {reason: covers(stretches, middles[inside]) for reason, stretches in own.items()}
+        losses = sum((len(LOSES[reason]) * mask for reason, mask in masks.items()), np.zeros(len(inside)))
+        claim = np.minimum(middles[inside] - low, high - middles[inside]) - 1e9 * losses
+        wins = claim > merit[inside]
+        owner[inside[wins]], merit[inside[wins]] = index, claim[wins]
+        for reason, mask in reasons.items():
+            mask[inside[wins]] = masks[reason][wins] if reason in masks else False
+
+    unowned = owner < 0
+    for run, span in failures:
+        mask = unowned & covers(np.array([span]), middles)
+        gaps += [
+            Gap(a, b, "failed", run.entry.label, run.error or "") for a, b in edges[runs_of(mask)].tolist()
+        ]
+        unowned &= ~mask
+    gaps += [Gap(a, b, "not_surveyed") for a, b in edges[runs_of(unowned)].tolist() if b - a > _BUTT_M]
+    told = {subject: owner < 0 for subject in SUBJECTS}
+    for reason, mask in reasons.items():
+        mask &= ~np.all([told[subject] for subject in LOSES[reason]], axis=0)
+        for subject in LOSES[reason]:
+            told[subject] |= mask
+        for first, last in runs_of(mask):
+            files = (passes[index].run.entry.label for index, _ in groupby(owner[first:last]))
+            gaps.append(Gap(float(edges[first]), float(edges[last]), reason, ", ".join(dict.fromkeys(files))))
+    return Coverage({one: edges[runs_of(owner == index)] for index, one in enumerate(passes)}, gaps)

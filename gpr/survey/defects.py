@@ -1,0 +1,106 @@
+"""From the findings of a line's files to its defects: one each, with place, length and grade."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpr.lining.findings import Finding
+from gpr.survey.examined import chained, leading_label
+from gpr.survey.passes import Pass
+from gpr.survey.rules import Rules
+from gpr.survey.spans import covers, united
+
+#: A box stops about this short of a file's end although the defect goes on.
+_END_M = 0.25
+
+
+@dataclass(frozen=True)
+class Part:
+    """A finding of one file, on the line's axes."""
+
+    source: Pass
+    finding: Finding
+    start: float
+    end: float
+    #: False where all of it lies before the first mark or after the last, so that its place is a guess.
+    is_placed: bool
+
+    @property
+    def times(self) -> np.ndarray:
+        return self.source.time([self.finding.y0, self.finding.y1])
+
+
+@dataclass(frozen=True)
+class Defect:
+    #: The longest first.
+    parts: tuple[Part, ...]
+    label: str
+    score: float
+    start: float
+    end: float
+    #: `None` where the line has no distances, or the defect no place.
+    length_m: float | None
+    #: The concrete that remains over it.
+    top_m: float | None
+    top_ns: float | None
+    grade: int | None
+    #: It reaches the end of the data, so it may be longer.
+    is_open: bool
+    #: Counted from 1 through the whole report.
+    number: int = 0
+
+    @property
+    def is_placed(self) -> bool:
+        return self.parts[0].is_placed
+
+
+def defects_of(passes: Sequence[Pass], has_metres: bool, rules: Rules) -> list[Defect]:
+    parts = [_part(one, finding) for one in passes for finding in one.examined.assessment.findings]
+    groups = chained(parts, lambda part: (part.start - _END_M, part.end + _END_M), _is_same)
+    recorded = united(
+        (low - _END_M / 2, high + _END_M / 2) for low, high in (p.placement.span for p in passes)
+    )
+    return [_defect(group, has_metres, recorded, rules) for group in groups]
+
+
+def _part(one: Pass, finding: Finding) -> Part:
+    known = np.clip([finding.x0, finding.x1], *one.placement.known)
+    is_placed = bool(known[1] > known[0])
+    start, end = sorted(one.placement.place(known if is_placed else [finding.x0, finding.x1]).tolist())
+    return Part(one, finding, start, end, is_placed)
+
+
+def _is_same(a: Part, b: Part) -> bool:
+    """`a` starts no later than `b`."""
+    if a.source is b.source or not (a.is_placed and b.is_placed):
+        return False
+    if min(a.times[1], b.times[1]) <= max(a.times[0], b.times[0]):
+        return False
+    shared = min(a.end, b.end) - b.start
+    is_cut = a.end >= a.source.placement.span[1] - _END_M and b.start <= b.source.placement.span[0] + _END_M
+    is_repeat = shared > 0 and (
+        a.finding.label == b.finding.label or 2 * shared > min(a.end - a.start, b.end - b.start)
+    )
+    return is_cut or is_repeat
+
+
+def _defect(parts: list[Part], has_metres: bool, recorded: np.ndarray, rules: Rules) -> Defect:
+    parts = sorted(parts, key=lambda part: part.start - part.end)
+    start, end = min(part.start for part in parts), max(part.end for part in parts)
+    label = leading_label([(part.finding, part.end - part.start) for part in parts])
+    length_m = end - start if has_metres and parts[0].is_placed else None
+    tops_m = [m for part in parts if np.isfinite(m := float(part.source.depth_m(part.finding.top)))]
+    tops_ns = [float(p.source.time(p.finding.top)) for p in parts if p.source.examined.assessment.timing]
+    return Defect(
+        tuple(parts),
+        label,
+        max(part.finding.score for part in parts),
+        start,
+        end,
+        length_m,
+        min(tops_m, default=None),
+        min(tops_ns, default=None),
+        rules.defect_grade(label, length_m),
+        not covers(recorded, [start - _END_M, end + _END_M]).all(),
+    )

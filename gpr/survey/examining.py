@@ -1,0 +1,120 @@
+"""The work on one piece of one file. It runs alike in a thread, in a process and on a cluster."""
+
+import threading
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from gpr.errors import InputError, attempted, reason
+from gpr.lining.assessment import Assessment, assess_stretch, last_sample_of, picture_of
+from gpr.lining.display import Display
+from gpr.lining.model import Model, load_model
+from gpr.lining.picture import Picture
+from gpr.lining.quality import Gauge
+from gpr.lining.radar_picture import RadarPicture
+from gpr.lining.structure import Points, Structure
+from gpr.processing.geometry import respaced
+from gpr.processing.lines import lazy
+from gpr.processing.threads import serial_blas
+from gpr.survey.pieces import Piece, encode
+from gpr.survey.runs import Job, ModelFacts, model_facts, open_with
+
+#: Warnings are caught process-wide, and two threads need not both prepare one file.
+_PREPARING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Task:
+    job: Job
+    fingerprint: str
+    index: int
+    start: int
+    stop: int
+
+
+def examine(task: Task) -> bytes | str:
+    """The piece as it is stored, or why the file failed."""
+    try:
+        with serial_blas():
+            with _PREPARING:
+                prepared, error, warnings = _prepare(task.job, task.fingerprint)
+                if error:  # a drive may be back by the next run
+                    _prepare.cache_clear()
+            return prepared.piece(task.start, task.stop, warnings) if prepared else str(error)
+    except Exception as failure:  # whatever one file does, the others must still be done
+        return reason(failure, task.job.path)
+
+
+def forget() -> None:
+    _prepare.cache_clear()
+    _model.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _model(facts: ModelFacts) -> Model:
+    model = load_model(facts.source, threads=1)
+    if model_facts(facts.source, model, facts.threshold).digest != facts.digest:
+        raise InputError("the machine that examined it has another model or version of gpr-toolkit")
+    return model
+
+
+class _Prepared:
+    """What the pieces of one file share: its time zero, its gains and what is usual on it."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._model = job, _model(job.model)
+        file = open_with(job.path, job.reading)
+        if file.shape != job.shape:
+            raise InputError("it changed while it was being examined; run the command again")
+        self._raw = lazy(file)
+        self._knots: tuple[np.ndarray, np.ndarray] | None = None
+        line = self._raw
+        if job.pace and job.reading.dx_m:
+            traces, distances_m = np.array(job.pace).T
+            line = respaced(self._raw, traces, distances_m, job.reading.dx_m)
+            self._knots = traces, distances_m / job.reading.dx_m
+        self._picture: Picture = picture_of(file if job.is_image else line, self._model.scale, job.sign)
+        self._gauge, timing, per_wavelength = None, None, 1.0
+        if isinstance(self._picture, RadarPicture):
+            timing, per_wavelength = self._picture.timing, self._picture.traces_per_wavelength
+            self._gauge = Gauge(self._raw, timing, per_wavelength)
+        self._display = Display(self._raw, timing, last_sample_of(self._picture), per_wavelength)
+
+    def piece(self, start: int, stop: int, warnings: tuple[str, ...]) -> bytes:
+        ends = np.array([start, stop]) - 0.5
+        low, high = np.interp(ends, *self._knots) if self._knots else ends
+        low, high = low if start else -np.inf, high if stop < self._job.shape[1] else np.inf
+        found = assess_stretch(self._picture, self._model, self._job.model.threshold, low, high)
+        tiles = list(self._display.tiles(start, stop))
+        piece = Piece(
+            self._in_file(found),
+            self._gauge.measure(start, stop) if self._gauge else None,
+            self._display.edges,
+            tuple(tile for tile, _ in tiles),
+            warnings,
+        )
+        return encode(piece, [jpeg for _, jpeg in tiles])
+
+    def _in_file(self, found: Assessment) -> Assessment:
+        """From the evenly spaced traces that the models saw, back to the file's own."""
+        if not self._knots:
+            return found
+        raw, even = self._knots
+
+        def moved(points: Points) -> Points:
+            return Points(np.interp(points.traces, even, raw), points.samples)
+
+        findings = [
+            replace(f, x0=float(np.interp(f.x0, even, raw)), x1=float(np.interp(f.x1, even, raw)))
+            for f in found.findings
+        ]
+        back, rebar, arches = found.structure.back, found.structure.rebar, found.structure.arches
+        return replace(
+            found, findings=findings, structure=Structure(moved(back), moved(rebar), moved(arches))
+        )
+
+
+@lru_cache(maxsize=2)
+def _prepare(job: Job, _fingerprint: str) -> tuple[_Prepared | None, str | None, tuple[str, ...]]:
+    return attempted(lambda: _Prepared(job), job.path, (Exception,))

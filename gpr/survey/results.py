@@ -1,0 +1,131 @@
+"""The second stage: the survey and what was found in its files, as all that the report says."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from gpr.survey.blindness import SUBJECTS
+from gpr.survey.calibration import CoreResult, calibrate
+from gpr.survey.coverage import Gap, cover, lost, span_of
+from gpr.survey.defects import Defect, defects_of
+from gpr.survey.design import design_at
+from gpr.survey.examined import Examined
+from gpr.survey.passes import Pass, Permittivity, Track, tracks_of
+from gpr.survey.picks import Owned, Picks, arches_of, back_of, rebar_of
+from gpr.survey.runs import Run
+from gpr.survey.sections import Section, sections_of
+from gpr.survey.spans import covers, length_within, runs_of, united
+from gpr.survey.store import Record
+from gpr.survey.survey import Survey
+from gpr.survey.thickness import Thickness, ThinStretch, judge, point_spans, thin_stretches
+
+
+@dataclass(frozen=True, eq=False)
+class LineResult:
+    """Places are in the track's unit."""
+
+    track: Track
+    #: `None` where its only file failed and the survey does not say where it lay.
+    extent: tuple[float, float] | None
+    #: Its examined files, each with the stretches for which it speaks.
+    owned: Owned
+    gaps: list[Gap]
+    defects: list[Defect]
+    thickness: Thickness
+    thin: list[ThinStretch]
+    rebar: Picks
+    arches: Picks
+    sections: list[Section]
+
+    @property
+    def has_metres(self) -> bool:
+        return self.track.unit != "traces"
+
+    @property
+    def length(self) -> float:
+        return self.extent[1] - self.extent[0] if self.extent else 0.0
+
+    @property
+    def assessed(self) -> float:
+        """The length that was assessed for defects."""
+        return self.length - length_within(lost(self.gaps, "defects"), *self.extent) if self.extent else 0.0
+
+
+@dataclass(frozen=True)
+class Results:
+    record: Record
+    lines: list[LineResult]
+    #: By the index of the run.
+    passes: dict[int, Pass]
+    cores: list[CoreResult]
+
+
+def assemble(record: Record, examined: Mapping[int, Examined]) -> Results:
+    """`examined` goes by the index of the run, and has every run without an error."""
+    survey, runs = record.survey, record.runs
+    bare = [
+        Pass(i, run, run.opened, examined[i], Permittivity())
+        for i, run in enumerate(runs)
+        if run.opened and not run.error
+    ]
+    calibrated, cores = calibrate(survey, bare)
+    passes = {one.index: one for one in calibrated}
+    # With no stated extent, every line is held to the longest, so that one that stops early shows.
+    ordered = _hull(
+        [
+            survey.extent_m,
+            *(
+                span_of(run)
+                for run in runs
+                if run.entry.has_chainage and run.entry.position and not survey.extent_m
+            ),
+        ]
+    )
+    lines, numbers = [], count(1)
+    for track in tracks_of(runs, survey.positions):
+        own = [span_of(runs[index]) for index in track.indices]
+        extent = _hull([*own, ordered if track.unit == "chainage" and track.position else None])
+        failed = [runs[index] for index in track.indices if index not in passes]
+        line = _line(survey, track, extent, [passes[i] for i in track.indices if i in passes], failed)
+        lines.append(
+            replace(line, defects=[replace(defect, number=next(numbers)) for defect in line.defects])
+        )
+    return Results(record, lines, passes, cores)
+
+
+def _hull(spans: Sequence[tuple[float, float] | None]) -> tuple[float, float] | None:
+    ends = [end for span in spans if span for end in span]
+    return (min(ends), max(ends)) if ends else None
+
+
+def _line(
+    survey: Survey, track: Track, extent: tuple[float, float] | None, passes: list[Pass], failed: list[Run]
+) -> LineResult:
+    has_metres, rules = track.unit != "traces", survey.rules
+    coverage = cover(passes, failed, extent, survey.design)
+    owned, gaps = coverage.owned, coverage.gaps
+    if not track.indices and not extent:
+        gaps = [Gap(None, None, "not_surveyed")]
+    defects = defects_of(passes, has_metres, rules)
+    back, rebar, arches = back_of(owned, has_metres), rebar_of(owned), arches_of(owned)
+    designed = survey.design.along(track.position) if track.unit == "chainage" else []
+    thickness = judge(
+        back,
+        design_at(designed, "thickness", back.at),
+        covers(lost(gaps, *SUBJECTS), back.at),
+        np.isin(back.run, [one.index for one in passes if one.permittivity.is_calibrated]),
+        rules,
+    )
+    thin, sections = [], []
+    if extent:
+        thin = thin_stretches(thickness, extent, rules)
+        behind_defects = united([*lost(gaps, "arches"), *((defect.start, defect.end) for defect in defects)])
+        steel = {"rebar": (rebar, lost(gaps, "rebar")), "arch": (arches, behind_defects)}
+        sections = sections_of(extent, has_metres, designed, thickness, steel, rules)
+        is_unseen = np.isnan(back.sample) & ~covers(lost(gaps, "thickness"), back.at)
+        unseen = point_spans(back.at, is_unseen)[1] if has_metres else back.at[runs_of(is_unseen) - [0, 1]]
+        gaps = gaps + [Gap(start, end, "no_back") for start, end in unseen.clip(*extent).tolist()]
+    gaps = sorted(gaps, key=lambda gap: -np.inf if gap.start is None else gap.start)
+    return LineResult(track, extent, owned, gaps, defects, thickness, thin, rebar, arches, sections)

@@ -1,0 +1,30 @@
+"""Stretches along a line, as arrays of n x (start, end)."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def runs_of(mask: np.ndarray) -> np.ndarray:
+    """The first index of each run of true values, and the one after its last."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def united(spans: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
+    """In order, each from low to high, with those that touch made one. The functions below need that."""
+    ordered = np.sort(np.array(list(spans), float).reshape(-1, 2), axis=1)
+    ordered = ordered[ordered[:, 0].argsort()]
+    reached = np.maximum.accumulate(ordered[:, 1])
+    is_first = ordered[:, 0] > np.append(-np.inf, reached[:-1])
+    return np.column_stack([ordered[is_first, 0], reached[np.roll(is_first, -1)]])
+
+
+def covers(spans: np.ndarray, places: ArrayLike) -> np.ndarray:
+    """With both ends included."""
+    places = np.asarray(places)
+    return spans[:, 0].searchsorted(places, "right") > spans[:, 1].searchsorted(places, "left")
+
+
+def length_within(spans: np.ndarray, low: float, high: float) -> float:
+    return float(np.diff(spans.clip(low, high)).sum())

@@ -1,0 +1,99 @@
+"""What an output folder keeps beside the report, so that a run can go on and the report can be made again."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from gpr.errors import InputError
+from gpr.io.atomic import atomic_path
+from gpr.io.notices import decoding, naming
+from gpr.io.stamp import check_version
+from gpr.survey.examined import Examined, read_examined
+from gpr.survey.pieces import read_jpegs, read_piece
+from gpr.survey.runs import ModelFacts, Opened, Run
+from gpr.survey.survey import Survey
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """With the pieces, all that the report is made from. It needs neither the raw files nor the models."""
+
+    survey: Survey
+    runs: tuple[Run, ...]
+    model: ModelFacts
+    program: str
+    #: Where the output folder was. If it has moved together with the raw files, this says how they lay.
+    out: Path
+
+
+class Store:
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        # Hidden, so that a search of the survey's folder for inputs passes it over.
+        self.folder = out / ".gpr"
+        self._record = self.folder / "record.json"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The lock is the system's, so a killed process does not leave it behind."""
+        from filelock import FileLock, Timeout
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(self.folder / "lock", timeout=0):
+                yield
+        except Timeout:
+            raise InputError(f"another gpr command is writing to {self.out}; wait for it to end") from None
+
+    def piece_path(self, fingerprint: str, index: int) -> Path:
+        return self.folder / "pieces" / f"{fingerprint}-{index}.npz"
+
+    def has_piece(self, fingerprint: str, index: int) -> bool:
+        """Read to the end, since a power cut can leave a file that has its name and not its content."""
+        path = self.piece_path(fingerprint, index)
+        try:
+            return path.exists() and len(read_piece(path).tiles) == len(read_jpegs.__wrapped__(path))
+        except InputError:
+            return False
+
+    def put_piece(self, fingerprint: str, index: int, content: bytes) -> None:
+        with atomic_path(self.piece_path(fingerprint, index)) as partial:
+            partial.write_bytes(content)
+
+    def examined(self, opened: Opened) -> Examined:
+        try:
+            return read_examined(self._paths(opened))
+        except InputError as error:
+            raise InputError(f"{self.out} has a {error}; run `gpr detect` again") from None
+
+    def save(self, record: Record) -> None:
+        with atomic_path(self._record) as partial:
+            partial.write_text(
+                json.dumps({"format_version": VERSION, **asdict(record)}, default=str), "ascii"
+            )
+
+    def load(self) -> Record:
+        from pydantic import TypeAdapter
+
+        if not self._record.is_file():
+            raise InputError(f"{self.out} is not an output folder of `gpr detect`")
+        with naming(self._record), decoding("record"):
+            values = json.loads(self._record.read_bytes())
+            check_version(values.pop("format_version"), VERSION)
+            return TypeAdapter(Record).validate_python(values)
+
+    def tidy(self, record: Record) -> None:
+        """Remove what a killed run left, and pieces that are outdated. A file that failed may come back."""
+        for path in [*self.out.glob(".partial-*"), *self.folder.rglob(".partial-*")]:
+            path.unlink()
+        if not any(run.error for run in record.runs):
+            wanted = {path for run in record.runs if run.opened for path in self._paths(run.opened)}
+            for path in set((self.folder / "pieces").glob("*.npz")) - wanted:
+                path.unlink()
+
+    def _paths(self, opened: Opened) -> list[Path]:
+        return [self.piece_path(opened.fingerprint, index) for index in range(len(opened.job.pieces))]

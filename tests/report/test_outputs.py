@@ -1,0 +1,99 @@
+import csv
+import io
+import os
+import shutil
+import string
+import sys
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from openpyxl import load_workbook
+from PIL import Image
+
+import gpr
+from gpr import phrases
+from gpr.cli import main
+from gpr.cli.demo import SURVEY
+from gpr.lining.findings import Finding
+from gpr.report.outputs import NAMES, results_of
+from gpr.report.pictures import defect_picture
+from gpr.survey.store import Store
+from gpr.ticks import ticks
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_names_stay_text_in_the_workbook_and_the_tables(demo_out, hostile):
+    book = load_workbook(demo_out / "report.xlsx")
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == hostile} == {"s"}
+    assert "<r>x</r>" in {str(cell.value).rstrip("\u200b") for cell in cells}
+    assert len(book["Defects"]._images) == book["Defects"].max_row - 1 > 0
+    for name in ("thickness.csv", "steel.csv", "defects.csv", "coverage.csv"):
+        with (demo_out / name).open(encoding="utf-8", newline="") as file:
+            assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
+
+
+def test_the_report_is_made_again_from_its_folder_alone(demo_out, tmp_path, monkeypatch):
+    out = shutil.copytree(demo_out, tmp_path / "moved")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert run("report", out).exit_code == 0
+    assert [name for name in NAMES if (out / name).read_bytes() != (demo_out / name).read_bytes()] == []
+
+    (tmp_path / "rules.toml").write_text('grades = ["轻", "中", "重", "极重"]', "utf-8")
+    assert run("report", out, "--language", "zh", "--rules", tmp_path / "rules.toml").exit_code == 0
+    page = (out / "report.html").read_text("utf-8")
+    assert all(text in page for text in ('lang="zh-CN"', "拱顶", "漏打 1 个标记", "极重"))
+    assert "缺陷" in load_workbook(out / "report.xlsx").sheetnames
+    assert run("report", tmp_path).exit_code == 2
+
+
+def test_an_edit_is_placed_graded_and_pictured_like_any_finding(demo_out):
+    def edit(run, examined):
+        drawn = [Finding("KD", 1.0, 650, 40, 725, 70, 50)] * (run.entry.name == "left-haunch.DZT")
+        return replace(examined, assessment=replace(examined.assessment, findings=drawn))
+
+    store = Store(demo_out)
+    (defect,) = (d for line in results_of(store, store.load(), edit).lines for d in line.defects)
+    assert (defect.start, defect.end, defect.grade) == (pytest.approx(12_391), pytest.approx(12_394), 1)
+    # The run was reversed, and its bars end at DK12+392: they must be on the left.
+    shallow = np.array(Image.open(io.BytesIO(defect_picture(defect))).convert("L"))[5:20].astype(float)
+    assert shallow[:, :100].std(axis=1).mean() > 3 * shallow[:, -100:].std(axis=1).mean()
+
+
+def test_a_survey_folder_may_be_its_own_output_but_no_input_is_overwritten(tmp_path):
+    shutil.copy(SURVEY.with_name("crown-2.DZT"), tmp_path / "a.dzt")
+    for _ in range(2):
+        assert run("detect", tmp_path, "-o", tmp_path).exit_code == 0
+    assert len(Store(tmp_path).load().runs) == 1
+
+    (tmp_path / "thickness.csv").write_text(design := "from,to,thickness\n0,50,40\n")
+    (tmp_path / "s.toml").write_text('design = "thickness.csv"\n[[files]]\nfile = "a.dzt"\nstart = 0')
+    result = run("detect", tmp_path / "s.toml", "-o", tmp_path)
+    assert (result.exit_code, (tmp_path / "thickness.csv").read_text()) == (2, design)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_in_another_code_page_gets_a_report(tmp_path):
+    gpr.write(gpr.read(SURVEY.with_name("crown-2.DZT")), tmp_path / os.fsdecode("拱顶.dzt".encode("gbk")))
+    assert run("detect", tmp_path, "-o", tmp_path / "out").exit_code == 0
+    assert run("report", tmp_path / "out").exit_code == 0
+
+
+def test_every_phrase_has_both_languages_with_the_same_fields():
+    def fields(text):
+        return {field for _, field, _, _ in string.Formatter().parse(text) if field}
+
+    table = tomllib.loads(Path(phrases.__file__).with_suffix(".toml").read_text("utf-8"))
+    assert [key for key, (english, chinese) in table.items() if fields(english) != fields(chinese)] == []
+
+
+def test_ticks_are_round():
+    assert ticks(0.03, 0.61, 4) == [0.2, 0.4, 0.6]
+    assert ticks(5, 5, 4) == []

@@ -1,0 +1,103 @@
+"""The page in a real browser, with no network."""
+
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from gpr.cli import main
+from gpr.report import tile_packs
+
+#: The spread of the grey levels in the middle of the viewer. A blank plot has none.
+TEXTURE = """() => {
+    const { canvas } = viewer;
+    const { data } = canvas.getContext("2d").getImageData(100, 70, canvas.width - 200, 150);
+    const greys = data.filter((_, i) => i % 4 === 0);
+    const mean = greys.reduce((a, b) => a + b) / greys.length;
+    return Math.sqrt(greys.reduce((a, b) => a + (b - mean) ** 2, 0) / greys.length);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (path := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    context, problems = browser.new_context(offline=True, viewport={"width": 1300, "height": 900}), []
+
+    def opened(out):
+        page = context.new_page()
+        page.on("pageerror", problems.append)
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+        page.goto((out / "report.html").as_uri())
+        return page
+
+    yield opened
+    context.close()
+    assert problems == []
+
+
+def view(page):
+    return page.evaluate("[viewer.from, viewer.to]")
+
+
+def texture(page):
+    page.evaluate("async () => { viewer.showsOverlay = false; await viewer.preload(); viewer.draw(); }")
+    return page.evaluate(TEXTURE)
+
+
+def test_names_stay_text_and_the_radargram_pans_and_zooms(visit, demo_out, hostile):
+    page = visit(demo_out)
+    assert page.inner_text("h1") == hostile
+    page.select_option("#line", label=hostile)
+    assert page.evaluate("window.hacked") is None
+    assert texture(page) > 10
+
+    start, end = view(page)
+    page.click("#zoom-in")
+    assert view(page) == pytest.approx([start + (end - start) / 4, end - (end - start) / 4])
+    start, end = view(page)
+    page.locator("#viewer").scroll_into_view_if_needed()
+    box, width = page.locator("#viewer").bounding_box(), page.evaluate("viewer.plot.width")
+    page.mouse.move(box["x"] + 600, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 400, box["y"] + 200)
+    page.mouse.up()
+    assert view(page)[0] - start == pytest.approx(200 / width * (end - start), abs=0.02)
+    assert page.evaluate("cursor.value").startswith("DK12+39")
+    page.keyboard.press("End")
+    assert view(page)[1] == pytest.approx(12_420)
+
+    page.click("#finding-1 img")
+    assert page.evaluate("[viewer.selected, viewer.scene.name]") == [
+        1,
+        page.text_content("#finding-1 .words >> nth=0"),
+    ]
+    assert page.evaluate("GprViewer.chainage(123999.96, 'DK', 1)") == "DK124+000.0"
+
+
+def test_it_prints_every_line_within_the_papers_width(visit, demo_out):
+    page = visit(demo_out)
+    assert page.pdf().startswith(b"%PDF")
+    assert len(set(page.locator("#printed figcaption").all_text_contents())) == 5
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 695, "height": 1000})  # A4 less its margins
+    assert page.evaluate("document.documentElement.scrollWidth") <= 695
+
+
+def test_a_long_tunnels_finest_tiles_lie_beside_the_page_which_does_without_them(
+    visit, demo_out, tmp_path, monkeypatch
+):
+    out = shutil.copytree(demo_out, tmp_path / "out")
+    monkeypatch.setattr(tile_packs, "MOST_EMBEDDED_COLUMNS", 2000)
+    assert CliRunner().invoke(main, ["report", str(out)]).exit_code == 0
+    assert (out / "report.html").stat().st_size < (demo_out / "report.html").stat().st_size
+    assert texture(visit(out)) == texture(visit(demo_out))
+    shutil.rmtree(out / tile_packs.FOLDER)
+    assert 10 < texture(visit(out)) != texture(visit(demo_out))
