@@ -1,5 +1,6 @@
 """`gpr detect` on radar lines: from the command line's inputs to a survey, and from that to the report."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -54,7 +55,8 @@ def survey_of(
         survey = read_survey(paths[0], replace(reading, layout=layout), rules, classes, mistakes)
     else:
         survey = Survey((), load_rules(rules, classes, mistakes))
-        for unused in (path for given in inputs if (path := Path(given, "survey.toml")).is_file()):
+        # Unlike Path's, this test raises nothing for a name that is too long.
+        for unused in filter(os.path.isfile, (Path(given, "survey.toml") for given in inputs)):
             click.echo(f"note: {unused} is not used unless it is given as the input", err=True)
     listed = {entry.path.resolve() for entry in survey.entries}
     entries = survey.entries + tuple(entry_of(item) for item in items if item.path.resolve() not in listed)
@@ -110,7 +112,8 @@ def publish(results: Results, out: Path) -> None:
     count = sum(len(line.defects) for line in results.lines)
     blind_m = sum(line.length - line.assessed for line in results.lines if line.has_metres)
     unassessed = f"; {blind_m:,.1f} m were not assessed" if blind_m >= 0.05 else ""
-    click.echo(f"{count:,} finding{'s' * (count != 1)}{unassessed}. The report is {out / PAGE}")
+    found = f"{count:,} finding{'s' * (count != 1)}{unassessed}" if results.passes else "Nothing was assessed"
+    click.echo(f"{found}. The report is {out / PAGE}")
 
 
 def refuse(mistakes: list[str]) -> NoReturn:

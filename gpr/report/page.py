@@ -21,7 +21,7 @@ from gpr.survey.results import Results
 
 STATIC = Path(__file__).with_name("static")
 #: The workbook has what these leave out.
-_MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 3
+_MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 12
 
 
 def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], path: Path) -> None:
@@ -35,7 +35,6 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     words, tables, packs = naming.words, Tables(results, naming), TilePacks(list(results.passes.values()))
     drawn = [line for line in results.lines if line.owned]
-    uncalibrated = [line for line in drawn if any(one.permittivity.source == "header" for one in line.owned)]
     page = environment.get_template("report.html").stream(
         words=words,
         cover=provenance.cover_facts(results, naming),
@@ -48,7 +47,7 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
         notices=provenance.notices(results, words),
         settings=(provenance.files(results, naming), provenance.method(results, naming)),
         is_any_assessed=any(line.assessed for line in results.lines),
-        uncalibrated=words("separator").join(map(naming.line, uncalibrated)),
+        cautions=provenance.cautions(results, naming),
         classes=[(naming.label(label), colour_of(label)) for label in results.record.model.classes],
         sheets=charts.plan(results, naming),
         charts=charts.thickness_charts(results, naming),

@@ -10,6 +10,7 @@ from gpr.survey.passes import Pass
 from gpr.survey.results import Results
 
 SIGNERS = ("inspector", "checker", "approver")
+_MOST_NAMED = 12
 
 
 def cover_facts(results: Results, naming: Naming) -> dict[str, str]:
@@ -19,6 +20,19 @@ def cover_facts(results: Results, naming: Naming) -> dict[str, str]:
     extent = {"extent": f"{written(min(ends))} \N{EN DASH} {written(max(ends), is_end=True)}"} if ends else {}
     cover = results.record.survey.cover
     return {key: cover[key] for key in ("tunnel",) if key in cover} | extent | cover
+
+
+def cautions(results: Results, naming: Naming) -> list[str]:
+    words = naming.words
+    lines = [line for line in results.lines if any(one.permittivity.source == "header" for one in line.owned)]
+    names = [
+        *map(naming.line, lines[:_MOST_NAMED]),
+        *["\N{HORIZONTAL ELLIPSIS}"] * (len(lines) > _MOST_NAMED),
+    ]
+    return [
+        words("caution"),
+        *[words("uncalibrated_help", lines=words("separator").join(names))] * bool(lines),
+    ]
 
 
 def notices(results: Results, words: Words) -> Table:

@@ -30,11 +30,8 @@ def write_workbook(results: Results, naming: Naming, pictures: Mapping[int, byte
     words, tables = naming.words, Tables(results, naming)
     facts = provenance.cover_facts(results, naming)
     rows: list[Sequence[Cell]] = [(words(key), text) for key, text in facts.items() if key != "title"]
-    cover = Table(
-        facts.get("title", words("title")),
-        [Column("", None)] * 2,
-        [*rows, (words("remark"), words("caution"))],
-    )
+    rows += [(words("remark"), text) for text in provenance.cautions(results, naming)]
+    cover = Table(facts.get("title", words("title")), [Column("", None)] * 2, rows)
     sheets = {
         "summary": [cover, tables.lines(), tables.by_class(), provenance.notices(results, words)],
         "defects": [tables.defects()],

@@ -16,7 +16,7 @@ _WRITTEN = re.compile(
     r"(?:\s+(?P<side>back|ahead))?",
     re.IGNORECASE,
 )
-_METRES = re.compile(r"\d{1,7}(?:\.\d+|,(?:\d{1,2}|\d{4,}))?|\d{1,3}(?:[, ']\d{3})+\.\d+|\d{1,3}(?: \d{3})+")
+_METRES = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d+)?", re.IGNORECASE)
 #: Stands for "without end", which JSON cannot hold.
 FAR_M = 1e12
 _SLACK_M = 1e-6
@@ -37,9 +37,20 @@ def parse_chainage(value: object) -> Chainage:
     if written and (written["prefix"] or re.match(r"\d{3}", written["m"])):
         metres = 1000 * int(written["km"]) + float(written["m"].replace(",", "."))
         return Chainage(metres, written["prefix"] or "", (written["side"] or "").lower())
-    if _METRES.fullmatch(number := text.removesuffix("m").strip()):
-        return Chainage(float(re.sub("[, ']", "", number if "." in number else number.replace(",", "."))))
+    number = re.sub(r"(?<=\d)[ '](?=\d{3}(?!\d))", "", text.removesuffix("m").strip())
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
+        raise InputError(f"{text!r} is not a chainage as it stands: the comma may part thousands or decimals")
+    if mark := grouping_mark(number):
+        number = number.replace(mark, "")
+    if _METRES.fullmatch(number := number.replace(",", ".")) and float(number) < 1e7:
+        return Chainage(float(number))
     raise InputError(f"{text[:40]!r} is not a chainage like DK123+456.7, or plain metres like 123456.7")
+
+
+def grouping_mark(text: str) -> str:
+    """The point or the comma that parts thousands, where a number in the text has both and so shows it."""
+    both = re.search(r"\d([.,])\d{3}(?!\1)[.,]\d", text)
+    return both[1] if both else ""
 
 
 def format_chainage(metres: float, prefix: str, digits: int = 1) -> str:

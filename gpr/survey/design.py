@@ -11,7 +11,7 @@ import numpy as np
 from gpr.errors import InputError, reason
 from gpr.io.spacing import METRES
 from gpr.io.user_text import suggestion
-from gpr.survey.chainage import Alignment
+from gpr.survey.chainage import Alignment, grouping_mark
 from gpr.survey.design_headings import MEASURES, Column, Heading, find_heading, unit_in
 from gpr.survey.positions import position_key
 from gpr.survey.sheets import Rows, read_sheets
@@ -67,6 +67,7 @@ def read_design(path: Path, sheet: str | None, alignment: Alignment, mistakes: l
     notes = " ".join(cell for row in rows[: heading.body] for cell in row).lower()
     stated = re.search(r"(?:\bunits?\b|单位|dimensions)\W*(?:are |in )*(\w+)", notes)
     unit = stated and unit_in(stated[1])
+    _ungroup(rows[heading.body :], heading.of("start", "range", "chainage", "end"))
     numbered: list[tuple[int, DesignValue]] = []
     known = len(mistakes)
     for number, row in enumerate(rows[heading.body :], heading.body + 1):
@@ -109,6 +110,14 @@ def _table(path: Path, sheet: str | None) -> tuple[Rows, Heading]:
                     f"the columns {a.heading!r} and {b.heading!r} both look like the {kind}; rename one"
                 )
     return sheets[name], heading
+
+
+def _ungroup(rows: Rows, columns: list[Column]) -> None:
+    """Beside 12.380,5 the chainage 12.400 is thousands too."""
+    cells = [(row, column.index) for row in rows for column in columns if column.index < len(row)]
+    if mark := grouping_mark(" ".join(row[index] for row, index in cells)):
+        for row, index in cells:
+            row[index] = row[index] if "+" in row[index] else row[index].replace(mark, "")
 
 
 def _preferred(columns: list[Column]) -> list[Column]:

@@ -12,6 +12,9 @@ from gpr.survey.placement import Placement
 from gpr.survey.positions import position_key, position_order
 from gpr.survey.runs import Opened, Run
 
+#: They have no time axis, so they never share a line with radar files.
+_IMAGES = "images"
+
 
 @dataclass(frozen=True)
 class Permittivity:
@@ -69,23 +72,24 @@ class Track:
 
 def tracks_of(runs: Sequence[Run], ordered: Sequence[str]) -> list[Track]:
     """Files with chainage are one line if they share a position and an antenna. Others are lines alone."""
-    shared: dict[tuple[str, int | None, float | None], list[int]] = {}
+    shared: dict[tuple[str, int | None, str], list[int]] = {}
     alone = []
     # Those of unknown frequency come last, so that they can join a line that has one.
-    for index, run in sorted(enumerate(runs), key=lambda pair: not _mhz(pair[1])):
+    for index, run in sorted(enumerate(runs), key=lambda pair: not _antenna(pair[1])):
         entry = run.entry
-        if not entry.has_chainage or not entry.position or (run.opened and run.opened.job.is_image):
+        if not entry.has_chainage or not entry.position:
             is_measured = not run.opened or run.opened.placement.source != "none"
             unit = "chainage" if entry.has_chainage else "metres" if is_measured else "traces"
             alone.append(Track(entry.position, entry.label, unit, (index,)))
             continue
         place = position_key(entry.position), entry.reading.channel if entry.is_one_of_several else None
-        joinable = (key for key in shared if not _mhz(run) and key[:2] == place)
-        shared.setdefault(next(joinable, (*place, _mhz(run))), []).append(index)
+        fitting = (key for key in shared if key[:2] == place and (key[2] != _IMAGES or not run.opened))
+        key = (*place, _antenna(run))
+        shared.setdefault(key if key[2] else next(fitting, key), []).append(index)
 
     uses, tracks = Counter(key[0] for key in shared), []
-    for (position, channel, mhz), indices in shared.items():
-        details = [f"{mhz:g} MHz" if mhz else "", "" if channel is None else f"channel {channel}"]
+    for (position, channel, antenna), indices in shared.items():
+        details = [antenna, "" if channel is None else f"channel {channel}"]
         detail = ", ".join(filter(None, details)) if uses[position] > 1 else ""
         tracks.append(Track(runs[min(indices)].entry.position, detail, "chainage", tuple(sorted(indices))))
     present = {position_key(track.position) for track in (*tracks, *alone) if track.unit == "chainage"}
@@ -96,5 +100,8 @@ def tracks_of(runs: Sequence[Run], ordered: Sequence[str]) -> list[Track]:
     )
 
 
-def _mhz(run: Run) -> float | None:
-    return run.opened.antenna_mhz if run.opened else run.entry.reading.antenna_mhz
+def _antenna(run: Run) -> str:
+    if run.opened and run.opened.job.is_image:
+        return _IMAGES
+    mhz = run.opened.antenna_mhz if run.opened else run.entry.reading.antenna_mhz
+    return f"{mhz:g} MHz" if mhz else ""

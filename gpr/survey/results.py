@@ -8,6 +8,7 @@ import numpy as np
 
 from gpr.survey.blindness import SUBJECTS
 from gpr.survey.calibration import CoreResult, calibrate
+from gpr.survey.chainage import Alignment
 from gpr.survey.coverage import Gap, cover, lost, span_of
 from gpr.survey.defects import Defect, defects_of
 from gpr.survey.design import design_at
@@ -123,7 +124,8 @@ def _line(
         thin = thin_stretches(thickness, extent, rules)
         behind_defects = united([*lost(gaps, "arches"), *((defect.start, defect.end) for defect in defects)])
         steel = {"rebar": (rebar, lost(gaps, "rebar")), "arch": (arches, behind_defects)}
-        sections = sections_of(extent, has_metres, designed, thickness, steel, rules)
+        alignment = survey.alignment if track.unit == "chainage" else Alignment()
+        sections = sections_of(extent, has_metres, alignment, designed, thickness, steel, rules)
         is_unseen = np.isnan(back.sample) & ~covers(lost(gaps, "thickness"), back.at)
         unseen = point_spans(back.at, is_unseen)[1] if has_metres else back.at[runs_of(is_unseen) - [0, 1]]
         gaps = gaps + [Gap(start, end, "no_back") for start, end in unseen.clip(*extent).tolist()]

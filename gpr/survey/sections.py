@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from gpr.survey.chainage import Alignment
 from gpr.survey.design import DesignValue, design_at
 from gpr.survey.picks import THICKNESS_STEP_M, Picks
 from gpr.survey.rules import Rules
@@ -46,17 +47,21 @@ class Section:
 def sections_of(
     extent: tuple[float, float],
     has_metres: bool,
+    alignment: Alignment,
     designed: Sequence[DesignValue],
     thickness: Thickness,
     steel: dict[str, tuple[Picks, np.ndarray]],
     rules: Rules,
 ) -> list[Section]:
     """`steel` has the picks of `rebar` and of `arch`, each with the stretches that hide them."""
-    changes = np.unique(np.clip([*extent, *(m for v in designed for m in (v.from_m, v.to_m))], *extent))
-    edges = [extent[0]]
-    for low, high in pairwise(changes.tolist()):
-        # At round distances, but with no sliver at either end.
-        cuts = np.arange(np.ceil(low / rules.section_m + 0.2), high / rules.section_m - 0.2) * rules.section_m
+    changes = [*extent, *(m for value in designed for m in (value.from_m, value.to_m))]
+    changes += [stretch.from_m for stretch in alignment.stretches]
+    edges, step_m = [extent[0]], rules.section_m
+    for low, high in pairwise(np.unique(np.clip(changes, *extent)).tolist()):
+        # At round chainages, but with no sliver at either end.
+        shift_m = float(alignment.chainage_m(low)) - low
+        cuts = np.arange(np.ceil((low + shift_m) / step_m + 0.2), (high + shift_m) / step_m - 0.2)
+        cuts = cuts * step_m - shift_m
         edges += [*cuts.tolist(), high] if has_metres else [high]
     middles = np.convolve(edges, [0.5, 0.5], "valid")
     design = {kind: design_at(designed, kind, middles) for kind in ("thickness", *steel)}

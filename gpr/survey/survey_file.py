@@ -254,6 +254,12 @@ def _check_places(survey: Survey, top: Section) -> None:
         top.complain(f"its chainages run from {ends}, which is over the limit of {LONGEST_M // 1000} km")
     if top.is_sound and survey.entries and not places_m and (survey.cores or survey.design.values):
         top.complain("cores and a design table go by chainage, and no file has a start")
+    values = survey.design.values
+    low_m, high_m = min(places_m, default=0), max(places_m, default=0)
+    is_whole = all(entry.end_m is not None for entry in survey.entries if entry.has_chainage)
+    if values and places_m and is_whole and not any(v.from_m < high_m and v.to_m > low_m for v in values):
+        first = survey.alignment.written(min(value.from_m for value in values))
+        top.complain(f"{survey.design.name} starts at {first}, and covers none of the files' chainage")
     named = {position_key(entry.position) for entry in survey.entries}
     designed = {value.position for value in survey.design.values}
     if designed and "" not in designed and named and not named & designed:

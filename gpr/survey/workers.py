@@ -58,9 +58,11 @@ def on_cluster(
     """Workers read the raw files by the same paths and send back the results. Dask redoes a lost worker's."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import resolve_address
     except ImportError:
         raise InputError("--cluster needs Dask: pip install 'gpr-toolkit[cluster]'") from None
     try:
+        resolve_address(address)  # a client with a malformed one hangs when it is collected
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None

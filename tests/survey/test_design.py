@@ -13,6 +13,7 @@ TABLES = {
     "1000,1050,400,20,.8\n1050,1100,450,0,1.2",
     "european": "Design;;;;\n;;;;\nFrom;To;Thickness [m];Rebar spacing [m];Arch spacing [mm]\n"
     "1000,0;1050,0;0,40;0,20;800\n;;;;\n1050,0;1100,0;0,45;none;1.200\nTotal;;;;\n",
+    "grouped": "From;To;Thickness;Rebar;Arch\n1.000;1.050,0;40;20;80\n1.050;1.100;45;-;120",
     "units row": "From\tTo\tThickness\tRebar\tArch\n\t\tcm\tmm\tm\nK1+000\tK1+050\t40\tΦ22@200\t0.8\n"
     "K1+100\tK1+050\t45 cm\t/\t120cm\nNote 1: as built in 2024",
     "chinese": "某隧道衬砌设计表\n"

@@ -58,6 +58,7 @@ def test_length_goes_by_the_route_across_a_break(site):
         ("a.dzt", "DK1+090", "DK1+160"), more='[[breaks]]\nback = "DK1+100"\nahead = "DK1+150"'
     )
     (defect,) = results.lines[0].defects
+    assert [(s.start, s.end) for s in results.lines[0].sections] == [(1090, 1100), (1100, 1110)]
     written = results.record.survey.alignment.written
     assert (defect.length_m, written(defect.start), written(defect.end)) == (
         pytest.approx(2),

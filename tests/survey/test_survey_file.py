@@ -72,6 +72,11 @@ def test_a_mistake_names_its_cause(site, text, cause):
     assert cause in " ".join(site.read(text)[1])
 
 
+def test_a_design_for_another_stretch_is_a_mistake(site):
+    text = site.design("12.380,12.400,40,,") + "[[files]]\nfile = 'a'\nstart = 12380\nend = 12400"
+    assert "covers none" in site.read(text)[1][0]
+
+
 def test_a_draft_reads_names_and_runs_as_it_is(site):
     site.file("左拱腰 DK12+350-340.dzt", 501)
     site.file("FILE002.dzt", 501, permittivity=8)

@@ -409,9 +409,14 @@ const GprViewer = (() => {
         const height = this.y(times[1]) - top, text = `${number} ${label}`, x = Math.max(left, this.plot.left + 2);
         Object.assign(context, { strokeStyle: colour, lineWidth: number === this.selected ? 4 : 2 });
         context.strokeRect(left, top, width, height);
-        const isFree = x > labelledTo && top > this.plot.top + 18;
-        if (isFree) labelledTo = x + context.measureText(text).width + 10;
-        if (isFree || width > 12) this.label(context, text, x, isFree ? top - 5 : top + height + 14, colour);
+        const isFree = x > labelledTo && top > this.plot.top + 17, room = context.measureText(text).width + 8;
+        if (isFree) labelledTo = x + room + 2;
+        if (!isFree && width <= 12) continue;
+        const y = isFree ? top - 17 : top + height;
+        context.fillStyle = colour;
+        context.fillRect(x - 1, y, room, 17);
+        context.fillStyle = "#111";
+        context.fillText(text, x + 3, y + 13);
       }
     }
 
