@@ -13,6 +13,8 @@ from gpr.processing.operators import bandpass_response, dewow_response, envelope
 _STRONG = 0.15
 #: The handicap of a later lobe, in nepers a period.
 _EARLY = 0.9
+#: A lobe of this part of the next one is no mere lead-in to it, if it has a lead-in of this part of itself.
+_LARGE, _LEAD_IN = 0.4, 0.08
 
 
 class DirectWave(NamedTuple):
@@ -42,11 +44,25 @@ def find_direct_wave(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> Di
     # a later lobe must be clearly the higher to count as the main one.
     low = max(onset - int(period / 4), 0)
     height = np.abs(trace[low : crest + int(0.6 * period) + 2])
-    padded = np.pad(height, 1)
-    is_lobe = (height >= padded[:-2]) & (height >= padded[2:])
-    peak = low + int(np.argmax(is_lobe * height * np.exp(-_EARLY * np.arange(len(height)) / period)))
+    peak = low + int(np.argmax(_is_lobe(height) * height * np.exp(-_EARLY * np.arange(len(height)) / period)))
+    peak = _second_lobe(trace[: peak + 1], period)
     sign = 1 if trace[peak] >= 0 else -1
     return DirectWave(float(peak + vertex(sign * trace[:, None], np.array([peak]))[0]) * dt_ns, sign)
+
+
+def _is_lobe(height: np.ndarray) -> np.ndarray:
+    padded = np.pad(height, 1)
+    return (height >= padded[:-2]) & (height >= padded[2:])
+
+
+def _second_lobe(front: np.ndarray, period: float) -> int:
+    """A pulse's main lobe is its second. `front` ends at a lobe, which may turn out to be the third."""
+    lobes = np.flatnonzero(_is_lobe(np.abs(front)))[-3:]
+    if len(lobes) == 3 and lobes[2] - lobes[0] < 1.4 * period:
+        first, second, third = front[lobes] * np.sign(front[-1])
+        if -second > _LARGE * third and first > _LEAD_IN * -second:
+            return int(lobes[1])
+    return len(front) - 1
 
 
 def vertex(curves: np.ndarray, peaks: np.ndarray) -> np.ndarray:

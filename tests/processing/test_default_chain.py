@@ -31,6 +31,12 @@ def test_direct_wave_is_the_first_strong_arrival(scene, fault, sign):
     assert found.time_ns == pytest.approx(4.04, abs=0.01 if fault == "clean" else 0.06)
 
 
+def test_a_lobe_that_shallow_bars_swell_is_not_the_direct_wave_s_peak(scene):
+    found = p.find_direct_wave(scene.pulse(4) - 1.3 * scene.pulse(5.1), scene.dt_ns, scene.mhz)
+    assert found.sign == 1
+    assert found.time_ns == pytest.approx(4, abs=0.15)
+
+
 @pytest.mark.parametrize("mhz", [400, 900])
 @pytest.mark.parametrize("fault", FAULTS[:4])
 def test_frequency_is_estimated(scene, fault, mhz):
