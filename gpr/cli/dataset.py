@@ -2,11 +2,13 @@
 
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
 
 from gpr.cli.parameters import OUT_FOLDER, Between
+from gpr.errors import InputError
 
 if TYPE_CHECKING:
     from detection.labels import LabelSet
@@ -55,29 +57,41 @@ def dataset(
     test: float,
     seed: int,
 ) -> None:
-    """Check a folder of pictures with COCO, YOLO, VOC or mask labels, split it, and make a data set."""
+    """Make a data set of a reviewed output folder, or of pictures with COCO, YOLO, VOC or mask labels."""
     from detection.labels import LabelError, read_labels, split_labels, write_dataset
     from detection.labels.writing import SHEET_NAME, check_free
+    from gpr.survey.store import Store
 
-    if out and out.resolve().is_relative_to(source.resolve()):
+    is_review = Store(source).record_path.is_file() and not kind
+    if is_review and (group_by or mask_classes):
+        raise click.UsageError("A review is grouped by chainage; --group-by and --mask-classes do not apply.")
+    if out and not is_review and out.resolve().is_relative_to(source.resolve()):
         raise click.BadParameter("it must lie outside SOURCE, or it would be read as labels", param_hint="-o")
+    order = list(dict.fromkeys(filter(None, map(str.strip, classes.split(",")))))
     try:
         if out:
             check_free(out)
-        labels = read_labels(
-            source,
-            format=kind,
-            rename=rename,
-            drop=drop,
-            classes=list(dict.fromkeys(filter(None, map(str.strip, classes.split(","))))),
-            mask_classes_by_folder=mask_classes == "folder" if mask_classes else None,
-        )
-        if not any(picture.marks for picture in labels.pictures):
-            raise LabelError(f"{source}: no picture has a labelled object")
-        labels = split_labels(labels, val=val, test=test, group_by=group_by, seed=seed)
-        if out:
-            write_dataset(labels, out)
-    except (LabelError, OSError) as error:
+        with TemporaryDirectory() as scratch:
+            if is_review:
+                from gpr.review.dataset import checked_labels, split_by_block
+
+                labels = checked_labels(source, Path(scratch), rename, drop, order)
+                labels = split_by_block(labels, val, test, seed)
+            else:
+                labels = read_labels(
+                    source,
+                    format=kind,
+                    rename=rename,
+                    drop=drop,
+                    classes=order,
+                    mask_classes_by_folder=mask_classes == "folder" if mask_classes else None,
+                )
+                if not any(picture.marks for picture in labels.pictures):
+                    raise LabelError(f"{source}: no picture has a labelled object")
+                labels = split_labels(labels, val=val, test=test, group_by=group_by, seed=seed)
+            if out:
+                write_dataset(labels, out)
+    except (InputError, LabelError, OSError) as error:
         raise click.ClickException(str(error)) from None
     _print_counts(labels)
     for note in labels.notes:

@@ -13,13 +13,18 @@ from gpr.errors import InputError
 @click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @LANGUAGE
 @RULES
-def report(out: Path, language: str | None, rules: Path | None) -> None:
-    """Write the report again from an output folder alone, with no raw file and no model."""
+@click.option("--issue", "issuing", is_flag=True, help="Also freeze it as the next revision, in OUT/issued.")
+@click.option("--with-unreviewed", is_flag=True, help="Issue it although some findings have no verdict.")
+def report(out: Path, language: str | None, rules: Path | None, issuing: bool, with_unreviewed: bool) -> None:
+    """Write the report again from an output folder and its review, with no raw file and no model."""
     from gpr.cli.tunnel import publish, refuse, writing
-    from gpr.report.outputs import results_of
+    from gpr.review.folder import Folder
+    from gpr.review.issuing import issue
     from gpr.survey.rules import load_rules
     from gpr.survey.store import Store
 
+    if with_unreviewed and not issuing:
+        raise click.UsageError("--with-unreviewed goes with --issue.")
     store, mistakes = Store(out), list[str]()
     try:
         store.load()  # before the lock, which would leave a folder in one that is not ours
@@ -32,4 +37,6 @@ def report(out: Path, language: str | None, rules: Path | None) -> None:
             refuse(mistakes)
         survey = replace(record.survey, language=language or record.survey.language, rules=graded)
         store.save(record := replace(record, survey=survey))
-        publish(results_of(store, record), out)
+        publish(folder := Folder(out, record))
+        if issuing:
+            click.echo(f"Issued as {issue(folder, with_unreviewed)}")

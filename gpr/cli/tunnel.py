@@ -15,9 +15,9 @@ from gpr.cli.progress import Progress
 from gpr.errors import InputError
 from gpr.options import POLARITIES, Reading
 from gpr.phrases import Words
-from gpr.report.outputs import NAMES, PAGE, results_of, write_outputs
+from gpr.report.outputs import NAMES, PAGE
+from gpr.review.folder import Folder
 from gpr.survey.batch import Batch
-from gpr.survey.results import Results
 from gpr.survey.rules import load_rules
 from gpr.survey.runs import ModelFacts, Run, open_runs
 from gpr.survey.store import Record, Store
@@ -94,26 +94,32 @@ def examine_tunnel(
         # A mistyped name must not replace an earlier report with an empty one.
         if not all(run.error for run in record.runs) or not any((out / name).exists() for name in NAMES):
             store.save(record)
-            results = results_of(store, record)
-            for one in results.passes.values():
+            folder = Folder(out, record)
+            for one in folder.now().results.passes.values():
                 _tell(one.run, [w for w in one.examined.warnings if w not in one.run.warnings], None)
-            publish(results, out)
+            publish(folder)
             store.tidy(record)
     if any(run.error for run in record.runs):
         raise click.exceptions.Exit(1)
 
 
-def publish(results: Results, out: Path) -> None:
+def publish(folder: Folder) -> None:
+    results = folder.now().results
     words, written = Words(), results.record.survey.alignment.written
     for result in results.cores:
         if result.remark:
             click.echo(f"warning: the core at {written(result.core.at_m)}: {words(result.remark)}", err=True)
-    write_outputs(results, out)
+    for file, notice in results.notices:
+        click.echo(f"warning: {file}: {notice.told(words)}", err=True)
+    folder.write_report()
     count = sum(len(line.defects) for line in results.lines)
     blind_m = sum(line.length - line.assessed for line in results.lines if line.has_metres)
     unassessed = f"; {blind_m:,.1f} m were not assessed" if blind_m >= 0.05 else ""
-    found = f"{count:,} finding{'s' * (count != 1)}{unassessed}" if results.passes else "Nothing was assessed"
-    click.echo(f"{found}. The report is {out / PAGE}")
+    unreviewed = f", {results.verdicts['unreviewed']:,} of them unreviewed" * bool(
+        folder.now().snapshot.edits
+    )
+    found = f"{count:,} finding{'s' * (count != 1)}{unreviewed}{unassessed}"
+    click.echo(f"{found if results.passes else 'Nothing was assessed'}. The report is {folder.out / PAGE}")
 
 
 def refuse(mistakes: list[str]) -> NoReturn:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.report.naming import Naming, colour_of
+from gpr.report.naming import Naming
 from gpr.survey.chainage import format_chainage
 from gpr.survey.coverage import lost
 from gpr.survey.positions import position_key
@@ -65,6 +65,7 @@ class Lane:
     whole: list[Bar]
     blind: list[Bar]
     thin: list[Bar]
+    checked: list[Bar]
     #: Each with its number, its colour, its description, and whether there is room to write the number.
     defects: list[tuple[Bar, int, str, str, bool]]
 
@@ -99,11 +100,11 @@ def _lane(line: LineResult, along: Along, naming: Naming) -> Lane:
             has_room = bar[0] + bar[1] / 2 - written_to > 9 * len(str(defect.number)) + 3
             written_to = bar[0] + bar[1] / 2 if has_room else written_to
             text = f"{defect.number}: {naming.label(defect.label)}, {naming.place(line, defect.start)}"
-            defects.append((bar, defect.number, colour_of(defect.label), text, has_room))
+            defects.append((bar, defect.number, naming.colour(defect.label), text, has_room))
     thin = [(stretch.start_m, stretch.end_m) for stretch in line.thin]
-    spans = line.extent or (), lost(line.gaps, "defects"), thin
-    whole, blind, thin_bars = map(along.bars, spans)
-    return Lane(naming.line(line), whole, blind, thin_bars, defects)
+    spans = line.extent or (), lost(line.gaps, "defects"), thin, line.checked
+    whole, blind, thin_bars, checked = map(along.bars, spans)
+    return Lane(naming.line(line), whole, blind, thin_bars, checked, defects)
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class Chart:
     design: str
     blind: list[Bar]
     thin: list[Bar]
+    corrected: list[Bar]
     cores: list[tuple[float, float]]
 
 
@@ -162,6 +164,7 @@ def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
         along.bars([(stretch.start_m, stretch.end_m) for stretch in line.thin])
         if len(line.thin) < _BINS / 4
         else [],
+        along.bars(line.corrected),
         [
             (float(along.x(core.at_m)), float(y(core.thickness_m)))
             for core in cores

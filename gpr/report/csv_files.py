@@ -11,14 +11,15 @@ from numpy.typing import ArrayLike
 from gpr.io.atomic import atomic_path
 from gpr.survey.picks import Picks
 from gpr.survey.results import LineResult, Results
+from gpr.survey.spans import covers
 
 _FORMULA = ("=", "+", "-", "@")
 _DEFECTS = (
     "file", "class", "score", "x0", "y0", "x1", "y1", "start_m", "end_m", "top_m", "top_ns", "channel",
-    "number", "line", "start", "end", "length_m", "grade", "other_files",
+    "number", "line", "start", "end", "length_m", "grade", "other_files", "review", "origin", "note",
 )  # fmt: skip
 _PICK = ("time_ns", "trace", "sample", "channel", "line")
-_THICKNESS = ("file", "at_m", "thickness_m", "design_m", "verdict", *_PICK)
+_THICKNESS = ("file", "at_m", "thickness_m", "design_m", "verdict", *_PICK, "origin")
 _STEEL = ("file", "kind", "at_m", "depth_m", *_PICK)
 _COVERAGE = ("line", "start_m", "end_m", "length_m", "reason", "not_assessed", "file", "error")
 NAMES = ("defects.csv", "thickness.csv", "steel.csv", "coverage.csv")
@@ -91,6 +92,9 @@ def _defects(results: Results, line: LineResult) -> Rows:
             *_numbers([defect.length_m]),
             "" if defect.grade is None else _text(survey.rules.grades[defect.grade]),
             _path("; ".join(other_names)),
+            defect.verdict,
+            defect.origin,
+            _text(defect.note),
         )
 
 
@@ -120,7 +124,8 @@ def _thickness(results: Results, line: LineResult) -> Rows:
         [thickness.is_thin, thickness.is_judged, is_spoilt], ["fail", "pass", "not assessed"], ""
     )
     measures = _numbers(thickness.back.depth_m), _numbers(thickness.design_m)
-    return zip(files, at_m, *measures, verdicts.tolist(), *last, strict=False)
+    origins = np.where(covers(line.corrected, thickness.back.at), "drawn", "model").tolist()
+    return zip(files, at_m, *measures, verdicts.tolist(), *last, origins, strict=False)
 
 
 def _steel(results: Results, line: LineResult) -> Rows:

@@ -6,20 +6,28 @@ from gpr.phrases import Words
 from gpr.survey.chainage import Alignment
 from gpr.survey.defects import Defect
 from gpr.survey.positions import position_title
-from gpr.survey.results import LineResult
+from gpr.survey.results import LineResult, Results
 
 #: They stand out on grey, and apart to colour-blind eyes.
 _COLOURS = {"BM": "#f0d722", "YBM": "#ff9d00", "TK": "#f07fd0", "KD": "#ff4b3e", "CS": "#2fb8f5"}
-
-
-def colour_of(label: str) -> str:
-    return _COLOURS.get(label, "#5fe08a")
+#: For the classes of a user's own model, in turn.
+_MORE_COLOURS = ("#b5f03c", "#9d8cff", "#3ff0e0", "#ffc9a3", "#ff6f9c", "#d6b36b", "#a8c8ff")
 
 
 @dataclass(frozen=True)
 class Naming:
     words: Words
     alignment: Alignment
+    classes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, results: Results, language: str | None = None) -> "Naming":
+        survey = results.record.survey
+        return cls(Words(language or survey.language), survey.alignment, results.classes)
+
+    def colour(self, label: str) -> str:
+        others = [name for name in self.classes if name not in _COLOURS]
+        return _COLOURS.get(label) or _MORE_COLOURS[others.index(label) % len(_MORE_COLOURS)]
 
     def line(self, line: LineResult) -> str:
         position, detail = position_title(line.track.position, self.words.language), line.track.detail

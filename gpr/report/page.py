@@ -1,7 +1,6 @@
 """The report as a page that opens offline."""
 
 import base64
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,9 @@ from markupsafe import Markup, escape
 
 from gpr.io.atomic import atomic_path
 from gpr.report import charts, provenance
-from gpr.report.naming import Naming, colour_of
+from gpr.report.naming import Naming
 from gpr.report.scene import scene_of, viewer_words
-from gpr.report.table import PLACE, AtLeast, Cell, Column, Tag
+from gpr.report.table import PLACE, AtLeast, Cell, Column, Tag, per_cent
 from gpr.report.tables import Tables
 from gpr.report.tile_packs import FOLDER, TilePacks
 from gpr.survey.results import Results
@@ -48,7 +47,10 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
         settings=(provenance.files(results, naming), provenance.method(results, naming)),
         is_any_assessed=any(line.assessed for line in results.lines),
         cautions=provenance.cautions(results, naming),
-        classes=[(naming.label(label), colour_of(label)) for label in results.record.model.classes],
+        classes=[(naming.label(label), naming.colour(label)) for label in naming.classes],
+        is_draft=not results.revision,
+        is_any_checked=any(len(line.checked) for line in results.lines),
+        is_any_corrected=any(len(line.corrected) for line in results.lines),
         sheets=charts.plan(results, naming),
         charts=charts.thickness_charts(results, naming),
         width=charts.WIDTH,
@@ -95,8 +97,7 @@ def _figures(results: Results, naming: Naming) -> list[tuple[str, str]]:
 
 
 def _per_cent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{math.floor(1000 * share + 1e-6) / 10:.1f}%"
+    return f"{per_cent(share):.1f}%"
 
 
 def _cells(columns: list[Column], row: list[Cell]) -> Markup:

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from gpr.report.naming import colour_of
 from gpr.survey.defects import Defect
 from gpr.survey.passes import Pass
 from gpr.survey.pieces import read_jpegs
@@ -19,7 +18,7 @@ _LEAST_COLUMNS, _MARGIN = 150, 1.4
 _MOST_COLUMNS = 4 * WIDTH
 
 
-def defect_picture(defect: Defect) -> bytes:
+def defect_picture(defect: Defect, colour: str) -> bytes:
     """A JPEG in which chainage rises to the right, across files if the defect goes across them."""
     main = defect.parts[0].source
     sources = list(dict.fromkeys(part.source for part in defect.parts))
@@ -28,7 +27,7 @@ def defect_picture(defect: Defect) -> bytes:
     low, high = united((p.placement.places[0], p.placement.places[-1]) for p in sources).ravel()[[0, -1]]
     width = min(max(_MARGIN * (defect.end - defect.start), _LEAST_COLUMNS * column), high - low)
     left = float(np.clip((defect.start + defect.end - width) / 2, low, high - width))
-    box_top, box_bottom = min(p.times[0] for p in defect.parts), max(p.times[1] for p in defect.parts)
+    box_top, box_bottom = defect.times
     top, deepest = main.time(main.examined.edges)
     bottom = min(max(top + 0.6 * (deepest - top), box_bottom + 0.25 * (deepest - top)), deepest)
 
@@ -40,7 +39,7 @@ def defect_picture(defect: Defect) -> bytes:
     xs = (np.array([defect.start, defect.end]) - left) / width * WIDTH
     ys = (np.array([box_top, box_bottom]) - top) / (bottom - top) * HEIGHT
     (x0, x1), (y0, y1) = xs.clip(0, WIDTH - 1), ys.clip(0, HEIGHT - 1)
-    ImageDraw.Draw(coloured).rectangle((x0, y0, x1, y1), outline=colour_of(defect.label), width=2)
+    ImageDraw.Draw(coloured).rectangle((x0, y0, x1, y1), outline=colour, width=2)
     buffer = io.BytesIO()
     coloured.save(buffer, "JPEG", quality=70)
     return buffer.getvalue()

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import get_args
 
 from gpr.phrases import Words
 from gpr.report.naming import Naming
 from gpr.report.table import Cell, Table
+from gpr.survey.judged import Verdict
 from gpr.survey.passes import Pass
 from gpr.survey.results import Results
 
@@ -19,7 +21,10 @@ def cover_facts(results: Results, naming: Naming) -> dict[str, str]:
     written = naming.alignment.written
     extent = {"extent": f"{written(min(ends))} \N{EN DASH} {written(max(ends), is_end=True)}"} if ends else {}
     cover = results.record.survey.cover
-    return {key: cover[key] for key in ("tunnel",) if key in cover} | extent | cover
+    status = {"status": naming.words("draft")}
+    if revision := results.revision:
+        status = {"status": naming.words("revision", number=revision.number, date=revision.date)}
+    return {key: cover[key] for key in ("tunnel",) if key in cover} | extent | cover | status
 
 
 def cautions(results: Results, naming: Naming) -> list[str]:
@@ -29,8 +34,11 @@ def cautions(results: Results, naming: Naming) -> list[str]:
         *map(naming.line, lines[:_MOST_NAMED]),
         *["\N{HORIZONTAL ELLIPSIS}"] * (len(lines) > _MOST_NAMED),
     ]
+    verdicts = results.verdicts
+    is_touched = verdicts.total() > verdicts["unreviewed"] or any(len(line.marked) for line in results.lines)
+    counts = {verdict: f"{verdicts[verdict]:,}" for verdict in get_args(Verdict)}
     return [
-        words("caution"),
+        words("caution_reviewed", **counts) if is_touched else words("caution"),
         *[words("uncalibrated_help", lines=words("separator").join(names))] * bool(lines),
     ]
 
@@ -42,6 +50,7 @@ def notices(results: Results, words: Words) -> Table:
         told += [notice.told(words) for notice in run.opened.placement.notices] if run.opened else []
         told += run.warnings + (results.passes[index].examined.warnings if index in results.passes else ())
         rows += [(run.entry.label, text) for text in dict.fromkeys(told)]
+    rows += [(file, notice.told(words)) for file, notice in results.notices]
     return Table.of(words, "notices", {"file": None, "remark": None}, rows)
 
 

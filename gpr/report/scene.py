@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpr.physics import speed_m_per_ns, wavelength_m
-from gpr.report.naming import Naming, colour_of
+from gpr.report.naming import Naming
 from gpr.survey.passes import Pass
 from gpr.survey.picks import Picks
 from gpr.survey.results import LineResult
@@ -41,11 +41,10 @@ def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
             {
                 "number": defect.number,
                 "label": defect.label,
-                "colour": colour_of(defect.label),
+                "colour": naming.colour(defect.label),
+                "verdict": defect.verdict,
                 "span": _rounded([defect.start, defect.end]),
-                "times": _rounded(
-                    [min(p.times[0] for p in defect.parts), max(p.times[1] for p in defect.parts)]
-                ),
+                "times": _rounded(defect.times),
             }
             for defect in line.defects
             if defect.is_placed
@@ -55,6 +54,7 @@ def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
         ),
         "rebar": _picks(line.rebar),
         "arches": _picks(line.arches),
+        "checked": _rounded(line.checked),
         "blind": [
             {"span": _rounded([gap.start, gap.end]), "text": naming.words(f"gap_{gap.reason}")}
             for gap in line.gaps

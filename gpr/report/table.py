@@ -1,5 +1,6 @@
 """A table as the page and the workbook both show it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -44,6 +45,11 @@ class Table:
     ) -> "Table":
         """The title and the columns go by their phrases' keys."""
         return cls(words(key), [Column(words(name), digits) for name, digits in columns.items()], list(rows))
+
+
+def per_cent(share: float | None, digits: int = 1) -> float | None:
+    """Rounded down, so that 100 means all."""
+    return None if share is None else math.floor(10 ** (2 + digits) * share + 1e-6) / 10**digits
 
 
 def hundredfold(value: float | None) -> float | None:

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gpr.report.naming import Naming, colour_of
-from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, hundredfold
+from gpr.report.naming import Naming
+from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, hundredfold, per_cent
 from gpr.survey.blindness import SUBJECTS
 from gpr.survey.coverage import Gap
+from gpr.survey.defects import Defect
 from gpr.survey.positions import position_title
 from gpr.survey.results import LineResult, Results
+from gpr.survey.spans import total_length
 from gpr.ticks import round_step
 
 _STRETCH: dict[str, int | None] = {"line": None, "from": PLACE, "to": PLACE}
 _TONES = {"as_designed": "good", "too_few": "bad", "not_designed": "unknown", "not_counted": "unknown"}
+_VERDICT_TONES = {"unreviewed": "unknown", "eye": "good", "drilling": "good"}
 #: More rows than this are of no use to a reader, and take long to write. The CSV has every point.
 _MOST_POINTS = 15_000
 
@@ -33,7 +36,7 @@ class Tables:
         return Tag(self._grades[grade], f"grade{round(3 * grade / max(len(self._grades) - 1, 1))}")
 
     def _class(self, label: str) -> Tag:
-        return Tag(self._naming.label(label), colour=colour_of(label))
+        return Tag(self._naming.label(label), colour=self._naming.colour(label))
 
     def lines(self) -> Table:
         def row(line: LineResult) -> Sequence[Cell]:
@@ -41,14 +44,15 @@ class Tables:
             return (
                 *self._stretch(line, *(line.extent or (None, None))),
                 line.length if line.has_metres and line.extent else None,
-                # Rounded down, so that 100 means all of it.
-                np.floor(1000 * line.assessed / line.length + 1e-6) / 10 if line.length else 0,
+                per_cent(line.assessed / line.length) if line.length else 0,
+                per_cent(total_length(line.checked) / line.length) if line.length else 0,
                 len(line.defects) if line.assessed or line.defects else None,
                 100 * float(known_m.mean()) if len(known_m) else None,
-                hundredfold(line.thickness.pass_share()),
+                per_cent(line.thickness.pass_share()),
             )
 
-        columns = {"length_m": 1, "assessed_pc": 1, "defects": 0, "mean_thickness_cm": 1, "pass_pc": 1}
+        columns = {"length_m": 1, "assessed_pc": 1, "checked_pc": 1, "defects": 0}
+        columns |= {"mean_thickness_cm": 1, "pass_pc": 1}
         return Table.of(self._words, "lines", _STRETCH | columns, map(row, self._results.lines))
 
     def by_class(self) -> Table:
@@ -58,7 +62,7 @@ class Tables:
         if any(defect.grade is None for defect in defects):
             grades[None] = self._words("ungraded")
         rows: list[Sequence[Cell]] = []
-        for label in dict.fromkeys([*self._results.record.model.classes, *(d.label for d in defects)]):
+        for label in self._naming.classes:
             each = [counts[label, grade] for grade in grades]
             lengths_m = [d.length_m for d in defects if d.label == label and d.length_m is not None]
             rows.append((self._class(label), *each, sum(each), sum(lengths_m) if lengths_m else None))
@@ -77,19 +81,39 @@ class Tables:
                 defect.top_ns,
                 self._class(defect.label),
                 self._grade(defect.grade),
-                defect.score,
+                None if defect.origin == "drawn" else defect.score,
+                Tag(self._words(f"verdict_{defect.verdict}"), _VERDICT_TONES[defect.verdict]),
+                self._remark(defect),
             )
             for line in self._results.lines
             for defect in line.defects
         ]
         columns = {"length_m": 2, "top_m": 2, "top_ns": 1, "class": None, "grade": PLACE, "score": 2}
-        return Table.of(self._words, "defects", {"no": 0, **_STRETCH, **columns}, rows)
+        return Table.of(
+            self._words, "defects", {"no": 0, **_STRETCH, **columns, "review": None, "remark": None}, rows
+        )
+
+    def _remark(self, defect: Defect) -> str:
+        origin = "" if defect.origin == "model" else self._words(f"origin_{defect.origin}")
+        return " ".join(filter(None, (origin, defect.note)))
+
+    def reviewed(self) -> Table:
+        """The stretches that a person checked, and those in which the lining's back is theirs."""
+        rows = [
+            (*self._stretch(line, start, end), end - start if line.has_metres else None, self._words(key))
+            for line in self._results.lines
+            for key, spans in (("checked", line.checked), ("corrected", line.corrected))
+            for start, end in spans.tolist()
+        ]
+        return Table.of(self._words, "reviewed", _STRETCH | {"length_m": 2, "review": None}, rows)
 
     def by_section(self) -> Table:
         rows = [
             (
                 *self._stretch(line, s.start, s.end),
-                *map(hundredfold, (s.design_m, s.mean_m, s.least_m, s.measured_share, s.pass_share)),
+                *map(hundredfold, (s.design_m, s.mean_m, s.least_m)),
+                per_cent(s.measured_share, 0),
+                per_cent(s.pass_share),
             )
             for line in self._results.lines
             for s in line.sections

@@ -42,6 +42,7 @@ def write_workbook(results: Results, naming: Naming, pictures: Mapping[int, byte
         "rebar": [tables.steel("rebar")],
         "arches": [tables.steel("arches")],
         "coverage": [tables.coverage()],
+        "reviewed": [tables.reviewed()],
         "settings": [provenance.files(results, naming), provenance.method(results, naming)],
     }
     # In memory, so that a full disk shows as our own error and leaves no temporary file of the library's.

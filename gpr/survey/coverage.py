@@ -13,7 +13,7 @@ from gpr.survey.runs import Run
 from gpr.survey.spans import covers, runs_of, united
 
 #: Files that end a trace or two apart leave no gap.
-_BUTT_M = 0.1
+BUTT_M = 0.1
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def cover(
             Gap(a, b, "failed", run.entry.label, run.error or "") for a, b in edges[runs_of(mask)].tolist()
         ]
         unowned &= ~mask
-    gaps += [Gap(a, b, "not_surveyed") for a, b in edges[runs_of(unowned)].tolist() if b - a > _BUTT_M]
+    gaps += [Gap(a, b, "not_surveyed") for a, b in edges[runs_of(unowned)].tolist() if b - a > BUTT_M]
     told = {subject: owner < 0 for subject in SUBJECTS}
     for reason, mask in reasons.items():
         mask &= ~np.all([told[subject] for subject in LOSES[reason]], axis=0)

@@ -7,12 +7,15 @@ import numpy as np
 
 from gpr.lining.findings import Finding
 from gpr.survey.examined import chained, leading_label
+from gpr.survey.judged import CONFIRMED, Judged, Origin, Verdict
 from gpr.survey.passes import Pass
 from gpr.survey.rules import Rules
 from gpr.survey.spans import covers, united
 
 #: A box stops about this short of a file's end although the defect goes on.
 _END_M = 0.25
+#: Judged boxes of one class this near each other are one defect.
+_TOUCHING = 0.01
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,45 @@ class Defect:
     def is_placed(self) -> bool:
         return self.parts[0].is_placed
 
+    @property
+    def times(self) -> tuple[float, float]:
+        """Of its box's upper and lower edge."""
+        edges = [time for part in self.parts for time in part.times.tolist()]
+        return min(edges), max(edges)
 
-def defects_of(passes: Sequence[Pass], has_metres: bool, rules: Rules) -> list[Defect]:
-    parts = [_part(one, finding) for one in passes for finding in one.examined.assessment.findings]
+    @property
+    def is_held(self) -> bool:
+        """Whether it comes from the review, and no longer from the model."""
+        return bool(self._judged)
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = [finding.verdict for finding in self._judged]
+        return "drilling" if "drilling" in verdicts else verdicts[0] if verdicts else "unreviewed"
+
+    @property
+    def origin(self) -> Origin:
+        origins = {finding.origin for finding in self._judged} or {"model"}
+        return origins.pop() if len(origins) == 1 else "changed"
+
+    @property
+    def note(self) -> str:
+        return "\n".join(dict.fromkeys(finding.note for finding in self._judged if finding.note))
+
+    @property
+    def _judged(self) -> list[Judged]:
+        return [part.finding for part in self.parts if isinstance(part.finding, Judged)]
+
+
+def defects_of(
+    passes: Sequence[Pass], has_metres: bool, rules: Rules, *, rejected: bool = False
+) -> list[Defect]:
+    """Those that count, or those that a person has rejected."""
+    parts = [
+        _part(one, finding)
+        for one in passes
+        for finding in (one.examined.inspection.rejected if rejected else one.examined.assessment.findings)
+    ]
     groups = chained(parts, lambda part: (part.start - _END_M, part.end + _END_M), _is_same)
     recorded = united(
         (low - _END_M / 2, high + _END_M / 2) for low, high in (p.placement.span for p in passes)
@@ -73,6 +112,26 @@ def _part(one: Pass, finding: Finding) -> Part:
 
 def _is_same(a: Part, b: Part) -> bool:
     """`a` starts no later than `b`."""
+    if isinstance(a.finding, Judged) or isinstance(b.finding, Judged):
+        return _is_same_judged(a, b)
+    return _is_continued(a, b)
+
+
+def _is_same_judged(a: Part, b: Part) -> bool:
+    """What a person has confirmed grows only by what a person has confirmed, of the same class."""
+    first, second = a.finding, b.finding
+    if not (isinstance(first, Judged) and isinstance(second, Judged)):
+        return False
+    if first.key == second.key:
+        return True
+    if first.label != second.label or not {first.verdict, second.verdict} <= set(CONFIRMED):
+        return False
+    is_level = min(a.times[1], b.times[1]) > max(a.times[0], b.times[0])
+    is_touching = is_level and a.is_placed == b.is_placed and b.start - a.end <= _TOUCHING
+    return is_touching or _is_continued(a, b)
+
+
+def _is_continued(a: Part, b: Part) -> bool:
     if a.source is b.source or not (a.is_placed and b.is_placed):
         return False
     if min(a.times[1], b.times[1]) <= max(a.times[0], b.times[0]):

@@ -1,7 +1,7 @@
 """All that was found in one file, in its own indices. A person's edits are laid over this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from gpr.lining.display import Tile
 from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
+from gpr.survey.judged import Inspection
 from gpr.survey.pieces import STRUCTURE, read_piece
 
 T = TypeVar("T")
@@ -26,6 +27,9 @@ class Examined:
     #: Each piece's file, with the tiles that `pieces.read_jpegs` reads from it.
     tiles: dict[Path, tuple[Tile, ...]]
     warnings: tuple[str, ...]
+    #: A box starts this far above the echo of its top.
+    margin_samples: float = 0.0
+    inspection: Inspection = field(default_factory=Inspection)
 
 
 def read_examined(paths: Sequence[Path]) -> Examined:
@@ -49,6 +53,7 @@ def read_examined(paths: Sequence[Path]) -> Examined:
         pieces[0].edges,
         {path: piece.tiles for path, piece in zip(paths, pieces, strict=True)},
         pieces[0].warnings,
+        pieces[0].margin_samples,
     )
 
 

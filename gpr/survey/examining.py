@@ -7,18 +7,16 @@ from functools import lru_cache
 import numpy as np
 
 from gpr.errors import InputError, attempted, reason
-from gpr.lining.assessment import Assessment, assess_stretch, last_sample_of, picture_of
+from gpr.lining.assessment import Assessment, assess_stretch, last_sample_of
 from gpr.lining.display import Display
 from gpr.lining.model import Model, load_model
-from gpr.lining.picture import Picture
 from gpr.lining.quality import Gauge
 from gpr.lining.radar_picture import RadarPicture
 from gpr.lining.structure import Points, Structure
-from gpr.processing.geometry import respaced
-from gpr.processing.lines import lazy
 from gpr.processing.threads import serial_blas
+from gpr.survey.job_picture import JobPicture
 from gpr.survey.pieces import Piece, encode
-from gpr.survey.runs import Job, ModelFacts, model_facts, open_with
+from gpr.survey.runs import Job, ModelFacts, model_facts
 
 #: Warnings are caught process-wide, and two threads need not both prepare one file.
 _PREPARING = threading.Lock()
@@ -63,29 +61,18 @@ class _Prepared:
     """What the pieces of one file share: its time zero, its gains and what is usual on it."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._model = job, _model(job.model)
-        file = open_with(job.path, job.reading)
-        if file.shape != job.shape:
-            raise InputError("it changed while it was being examined; run the command again")
-        self._raw = lazy(file)
-        self._knots: tuple[np.ndarray, np.ndarray] | None = None
-        line = self._raw
-        if job.pace and job.reading.dx_m:
-            traces, distances_m = np.array(job.pace).T
-            line = respaced(self._raw, traces, distances_m, job.reading.dx_m)
-            self._knots = traces, distances_m / job.reading.dx_m
-        self._picture: Picture = picture_of(file if job.is_image else line, self._model.scale, job.sign)
+        self._job, self._model, self._seen = job, _model(job.model), JobPicture(job)
+        raw, picture = self._seen.raw, self._seen.picture
         self._gauge, timing, per_wavelength = None, None, 1.0
-        if isinstance(self._picture, RadarPicture):
-            timing, per_wavelength = self._picture.timing, self._picture.traces_per_wavelength
-            self._gauge = Gauge(self._raw, timing, per_wavelength)
-        self._display = Display(self._raw, timing, last_sample_of(self._picture), per_wavelength)
+        if isinstance(picture, RadarPicture):
+            timing, per_wavelength = picture.timing, picture.traces_per_wavelength
+            self._gauge = Gauge(raw, timing, per_wavelength)
+        self._display = Display(raw, timing, last_sample_of(picture), per_wavelength)
 
     def piece(self, start: int, stop: int, warnings: tuple[str, ...]) -> bytes:
-        ends = np.array([start, stop]) - 0.5
-        low, high = np.interp(ends, *self._knots) if self._knots else ends
+        low, high = self._seen.evened([start - 0.5, stop - 0.5])
         low, high = low if start else -np.inf, high if stop < self._job.shape[1] else np.inf
-        found = assess_stretch(self._picture, self._model, self._job.model.threshold, low, high)
+        found = assess_stretch(self._seen.picture, self._model, self._job.model.threshold, low, high)
         tiles = list(self._display.tiles(start, stop))
         piece = Piece(
             self._in_file(found),
@@ -93,22 +80,18 @@ class _Prepared:
             self._display.edges,
             tuple(tile for tile, _ in tiles),
             warnings,
+            self._seen.margin_samples,
         )
         return encode(piece, [jpeg for _, jpeg in tiles])
 
     def _in_file(self, found: Assessment) -> Assessment:
         """From the evenly spaced traces that the models saw, back to the file's own."""
-        if not self._knots:
-            return found
-        raw, even = self._knots
+        recorded = self._seen.recorded
 
         def moved(points: Points) -> Points:
-            return Points(np.interp(points.traces, even, raw), points.samples)
+            return Points(recorded(points.traces), points.samples)
 
-        findings = [
-            replace(f, x0=float(np.interp(f.x0, even, raw)), x1=float(np.interp(f.x1, even, raw)))
-            for f in found.findings
-        ]
+        findings = [replace(f, x0=float(recorded(f.x0)), x1=float(recorded(f.x1))) for f in found.findings]
         back, rebar, arches = found.structure.back, found.structure.rebar, found.structure.arches
         return replace(
             found, findings=findings, structure=Structure(moved(back), moved(rebar), moved(arches))

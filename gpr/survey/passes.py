@@ -51,6 +51,10 @@ class Pass:
         timing = self.examined.assessment.timing
         return timing.time_ns(sample) if timing else np.asarray(sample, float)
 
+    def sample(self, time: ArrayLike) -> np.ndarray:
+        timing = self.examined.assessment.timing
+        return np.add(time, timing.zero_ns) / timing.dt_ns if timing else np.asarray(time, float)
+
     def depth_m(self, sample: ArrayLike) -> np.ndarray:
         """NaN where nothing gives a depth."""
         timing, value = self.examined.assessment.timing, self.permittivity.value

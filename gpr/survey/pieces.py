@@ -31,6 +31,8 @@ class Piece:
     edges: tuple[float, float]
     tiles: tuple[Tile, ...]
     warnings: tuple[str, ...]
+    #: A box starts this far above the echo of its top.
+    margin_samples: float
 
 
 def encode(piece: Piece, jpegs: list[bytes]) -> bytes:
@@ -43,6 +45,7 @@ def encode(piece: Piece, jpegs: list[bytes]) -> bytes:
         "edges": piece.edges,
         "tiles": [astuple(tile) for tile in piece.tiles],
         "warnings": piece.warnings,
+        "margin_samples": piece.margin_samples,
     }
     arrays: dict[str, Any] = {
         name: np.array(astuple(getattr(found.structure, name)), float) for name in STRUCTURE
@@ -76,6 +79,7 @@ def read_piece(path: Path) -> Piece:
             tuple(facts["edges"]),
             tuple(Tile(*tile) for tile in facts["tiles"]),
             tuple(facts["warnings"]),
+            facts["margin_samples"],
         )
 
 

@@ -1,18 +1,22 @@
 """The second stage: the survey and what was found in its files, as all that the report says."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 
+from gpr.phrases import Notice
 from gpr.survey.blindness import SUBJECTS
 from gpr.survey.calibration import CoreResult, calibrate
 from gpr.survey.chainage import Alignment
+from gpr.survey.checking import checked_spans, marked_spans, shown_part
 from gpr.survey.coverage import Gap, cover, lost, span_of
 from gpr.survey.defects import Defect, defects_of
 from gpr.survey.design import design_at
 from gpr.survey.examined import Examined
+from gpr.survey.judged import Verdict
 from gpr.survey.passes import Pass, Permittivity, Track, tracks_of
 from gpr.survey.picks import Owned, Picks, arches_of, back_of, rebar_of
 from gpr.survey.runs import Run
@@ -39,6 +43,16 @@ class LineResult:
     rebar: Picks
     arches: Picks
     sections: list[Section]
+    #: False alarms, by a person's verdict. They count in nothing.
+    rejected: list[Defect]
+    #: What a person marked as checked, the part of that which counts, and where they set the lining's back.
+    marked: np.ndarray
+    checked: np.ndarray
+    corrected: np.ndarray
+
+    @property
+    def findings(self) -> list[Defect]:
+        return sorted([*self.defects, *self.rejected], key=lambda defect: defect.start)
 
     @property
     def has_metres(self) -> bool:
@@ -55,16 +69,39 @@ class LineResult:
 
 
 @dataclass(frozen=True)
+class Revision:
+    number: int
+    date: str
+
+
+@dataclass(frozen=True)
 class Results:
     record: Record
     lines: list[LineResult]
     #: By the index of the run.
     passes: dict[int, Pass]
     cores: list[CoreResult]
+    #: What must be said of the review, each with its file.
+    notices: tuple[tuple[str, Notice], ...] = ()
+    #: A draft has none.
+    revision: Revision | None = None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The model's, and any that a review has kept from an earlier model."""
+        used = {defect.label for line in self.lines for defect in (*line.defects, *line.rejected)}
+        return tuple(dict.fromkeys([*self.record.model.classes, *sorted(used)]))
+
+    @property
+    def verdicts(self) -> Counter[Verdict]:
+        return Counter(defect.verdict for line in self.lines for defect in (*line.defects, *line.rejected))
 
 
-def assemble(record: Record, examined: Mapping[int, Examined]) -> Results:
-    """`examined` goes by the index of the run, and has every run without an error."""
+def assemble(record: Record, examined: Mapping[int, Examined], earlier: Results | None = None) -> Results:
+    """`examined` goes by the index of the run, and has every run without an error.
+
+    The lines of `earlier`, which is of the same record, are kept where nothing in them has changed.
+    """
     survey, runs = record.survey, record.runs
     bare = [
         Pass(i, run, run.opened, examined[i], Permittivity())
@@ -85,15 +122,23 @@ def assemble(record: Record, examined: Mapping[int, Examined]) -> Results:
         ]
     )
     lines, numbers = [], count(1)
-    for track in tracks_of(runs, survey.positions):
+    for number, track in enumerate(tracks_of(runs, survey.positions)):
         own = [span_of(runs[index]) for index in track.indices]
         extent = _hull([*own, ordered if track.unit == "chainage" and track.position else None])
         failed = [runs[index] for index in track.indices if index not in passes]
-        line = _line(survey, track, extent, [passes[i] for i in track.indices if i in passes], failed)
+        done = [passes[index] for index in track.indices if index in passes]
+        if earlier and all(_is_unchanged(one, earlier.passes[one.index]) for one in done):
+            line = earlier.lines[number]
+        else:
+            line = _line(survey, track, extent, done, failed)
         lines.append(
             replace(line, defects=[replace(defect, number=next(numbers)) for defect in line.defects])
         )
     return Results(record, lines, passes, cores)
+
+
+def _is_unchanged(one: Pass, before: Pass) -> bool:
+    return one.examined is before.examined and one.permittivity == before.permittivity
 
 
 def _hull(spans: Sequence[tuple[float, float] | None]) -> tuple[float, float] | None:
@@ -130,4 +175,10 @@ def _line(
         unseen = point_spans(back.at, is_unseen)[1] if has_metres else back.at[runs_of(is_unseen) - [0, 1]]
         gaps = gaps + [Gap(start, end, "no_back") for start, end in unseen.clip(*extent).tolist()]
     gaps = sorted(gaps, key=lambda gap: -np.inf if gap.start is None else gap.start)
-    return LineResult(track, extent, owned, gaps, defects, thickness, thin, rebar, arches, sections)
+    marked = marked_spans(owned, extent) if extent else united([])
+    corrected = (span for one in owned for span in shown_part(one, owned, one.examined.inspection.corrected))
+    return LineResult(
+        track, extent, owned, gaps, defects, thickness, thin, rebar, arches, sections,
+        defects_of(passes, has_metres, rules, rejected=True),
+        marked, checked_spans(marked, defects, gaps), united(corrected),
+    )  # fmt: skip

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
 from itertools import pairwise
@@ -15,6 +15,7 @@ from gpr.errors import InputError, attempted
 from gpr.io import FileLine, open_line
 from gpr.lining.image_picture import plot_area
 from gpr.lining.model import PACKAGED, Model
+from gpr.lining.picture import Scale
 from gpr.options import Reading
 from gpr.processing.depths import usable_permittivity
 from gpr.survey.placement import Placement, place
@@ -36,6 +37,8 @@ class ModelFacts:
     classes: tuple[str, ...]
     trained_on: str
     threshold: float
+    #: Kept, so that its picture can be drawn again when the model's file is gone.
+    scale: Scale = field(default_factory=Scale)
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,7 @@ def model_facts(source: str, model: Model, threshold: float | None) -> ModelFact
         card.classes,
         card.trained_on,
         threshold or card.score_threshold,
+        model.scale,
     )
 
 

@@ -28,3 +28,21 @@ def covers(spans: np.ndarray, places: ArrayLike) -> np.ndarray:
 
 def length_within(spans: np.ndarray, low: float, high: float) -> float:
     return float(np.diff(spans.clip(low, high)).sum())
+
+
+def total_length(spans: np.ndarray) -> float:
+    return float(np.diff(spans).sum())
+
+
+def common(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return _where(first, second, True)
+
+
+def without(spans: np.ndarray, holes: np.ndarray) -> np.ndarray:
+    return _where(spans, holes, False)
+
+
+def _where(spans: np.ndarray, others: np.ndarray, is_in_others: bool) -> np.ndarray:
+    edges = np.union1d(spans, others)
+    middles = (edges[1:] + edges[:-1]) / 2
+    return edges[runs_of(covers(spans, middles) & (covers(others, middles) == is_in_others))]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from gpr.survey.runs import ModelFacts, Opened, Run
 from gpr.survey.survey import Survey
 
 VERSION = 1
+#: Marks the folder of an issued revision.
+MANIFEST = "revision.json"
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,24 @@ class Store:
         self.out = out
         # Hidden, so that a search of the survey's folder for inputs passes it over.
         self.folder = out / ".gpr"
-        self._record = self.folder / "record.json"
+        self.record_path = self.folder / "record.json"
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The lock is the system's, so a killed process does not leave it behind."""
+    def locked(self, *, in_background: bool = False) -> Iterator[None]:
+        """The lock is the system's, so a killed process does not leave it behind.
+
+        A command is refused while another runs, but waits for a report that is being written `in_background`.
+        """
         from filelock import FileLock, Timeout
 
+        if (self.out / MANIFEST).exists():
+            raise InputError(f"{self.out} is an issued revision, which is never written again")
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            with FileLock(self.folder / "lock", timeout=0):
+            with (
+                nullcontext() if in_background else FileLock(self.folder / "lock", timeout=0),
+                FileLock(self.folder / "report-lock", timeout=0 if in_background else -1),
+            ):
                 yield
         except Timeout:
             raise InputError(f"another gpr command is writing to {self.out}; wait for it to end") from None
@@ -71,25 +81,32 @@ class Store:
             raise InputError(f"{self.out} has a {error}; run `gpr detect` again") from None
 
     def save(self, record: Record) -> None:
-        with atomic_path(self._record) as partial:
+        with atomic_path(self.record_path) as partial:
             partial.write_text(
                 json.dumps({"format_version": VERSION, **asdict(record)}, default=str), "ascii"
             )
 
+    def saved(self) -> tuple[int, ...]:
+        """Differs after every save."""
+        if not self.record_path.is_file():
+            raise InputError(f"{self.out} is not an output folder of `gpr detect`")
+        facts = self.record_path.stat()
+        return facts.st_ino, facts.st_mtime_ns, facts.st_size
+
     def load(self) -> Record:
         from pydantic import TypeAdapter
 
-        if not self._record.is_file():
-            raise InputError(f"{self.out} is not an output folder of `gpr detect`")
-        with naming(self._record), decoding("record"):
-            values = json.loads(self._record.read_bytes())
+        self.saved()
+        with naming(self.record_path), decoding("record"):
+            values = json.loads(self.record_path.read_bytes())
             check_version(values.pop("format_version"), VERSION)
             return TypeAdapter(Record).validate_python(values)
 
     def tidy(self, record: Record) -> None:
         """Remove what a killed run left, and pieces that are outdated. A file that failed may come back."""
         for path in [*self.out.glob(".partial-*"), *self.folder.rglob(".partial-*")]:
-            path.unlink()
+            if path.is_file():  # a folder is a data set that is being written there
+                path.unlink()
         if not any(run.error for run in record.runs):
             wanted = {path for run in record.runs if run.opened for path in self._paths(run.opened)}
             for path in set((self.folder / "pieces").glob("*.npz")) - wanted:

@@ -5,7 +5,6 @@ import shutil
 import string
 import sys
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +17,9 @@ import gpr
 from gpr import phrases
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
-from gpr.lining.findings import Finding
-from gpr.report.outputs import NAMES, results_of
+from gpr.report.outputs import NAMES
 from gpr.report.pictures import defect_picture
+from gpr.review import Review
 from gpr.survey.store import Store
 from gpr.ticks import ticks
 
@@ -54,16 +53,13 @@ def test_the_report_is_made_again_from_its_folder_alone(demo_out, tmp_path, monk
     assert run("report", tmp_path).exit_code == 2
 
 
-def test_an_edit_is_placed_graded_and_pictured_like_any_finding(demo_out):
-    def edit(run, examined):
-        drawn = [Finding("KD", 1.0, 650, 40, 725, 70, 50)] * (run.entry.name == "left-haunch.DZT")
-        return replace(examined, assessment=replace(examined.assessment, findings=drawn))
-
-    store = Store(demo_out)
-    (defect,) = (d for line in results_of(store, store.load(), edit).lines for d in line.defects)
+def test_an_edit_is_placed_graded_and_pictured_like_any_finding(demo_out, tmp_path):
+    review = Review(shutil.copytree(demo_out, tmp_path / "out"))
+    review.draw_in_file("left-haunch.DZT", "KD", 650, 40, 725, 70)
+    (defect,) = (d for d in review.findings() if d.origin == "drawn")
     assert (defect.start, defect.end, defect.grade) == (pytest.approx(12_391), pytest.approx(12_394), 1)
     # The run was reversed, and its bars end at DK12+392: they must be on the left.
-    shallow = np.array(Image.open(io.BytesIO(defect_picture(defect))).convert("L"))[5:20].astype(float)
+    shallow = np.array(Image.open(io.BytesIO(defect_picture(defect, "red"))).convert("L"))[5:20].astype(float)
     assert shallow[:, :100].std(axis=1).mean() > 3 * shallow[:, -100:].std(axis=1).mean()
 
 

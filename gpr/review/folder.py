@@ -1,0 +1,121 @@
+"""An output folder's results with its review laid over them, kept up to date as either changes."""
+
+import threading
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gpr.io.atomic import atomic_path
+from gpr.phrases import Notice
+from gpr.report.outputs import NAMES, write_outputs
+from gpr.review.edits import Edit, Source
+from gpr.review.journal import Journal, Snapshot
+from gpr.review.overlay import lay_over
+from gpr.survey.examined import Examined
+from gpr.survey.passes import Pass, Permittivity, tracks_of
+from gpr.survey.results import Results, assemble
+from gpr.survey.runs import file_digest
+from gpr.survey.store import Record, Store
+
+
+@dataclass(frozen=True)
+class State:
+    #: Changes with every `gpr detect` or `gpr report` that changes the record.
+    stamp: str
+    snapshot: Snapshot
+    results: Results
+    #: The data that edits were made on and that the survey no longer has, with their numbers of edits.
+    orphans: list[tuple[Source, int]]
+
+    @property
+    def name(self) -> str:
+        return f"{self.stamp}:{self.snapshot.request}"
+
+
+class _Found:
+    """The models' results for one record. Only the lines whose edits have changed are worked out again."""
+
+    def __init__(self, store: Store, record: Record) -> None:
+        self.record = record
+        self._passes = {
+            index: Pass(index, run, run.opened, store.examined(run.opened), Permittivity())
+            for index, run in enumerate(record.runs)
+            if run.opened and not run.error
+        }
+        self._sources = {index: Source.of(one.opened).key for index, one in self._passes.items()}
+        tracks = tracks_of(record.runs, record.survey.positions)
+        self._lines = [[index for index in track.indices if index in self._passes] for track in tracks]
+        self._laid: list[dict[str, Edit]] = [{} for _ in tracks]
+        self._examined: dict[int, Examined] = {index: one.examined for index, one in self._passes.items()}
+        self._results: Results | None = None
+
+    def under(self, edits: dict[str, Edit]) -> tuple[Results, list[tuple[Source, int]]]:
+        lines_of: dict[str, set[int]] = {}
+        for number, indices in enumerate(self._lines):
+            for index in indices:
+                lines_of.setdefault(self._sources[index], set()).add(number)
+        by_line: list[dict[str, Edit]] = [{} for _ in self._lines]
+        counts, named = Counter[str](), dict[str, Source]()
+        for key, edit in edits.items():
+            for name, source in {source.key: source for source in edit.sources}.items():
+                counts[name] += 1
+                named[name] = source
+                for number in lines_of.get(name, ()):
+                    by_line[number][key] = edit
+        for indices, own, before in zip(self._lines, by_line, self._laid, strict=True):
+            if list(own.items()) != list(before.items()):
+                self._examined |= lay_over([self._passes[index] for index in indices], own)
+        self._laid, self._results = by_line, assemble(self.record, self._examined, self._results)
+
+        orphans = [(named[name], count) for name, count in counts.items() if name not in lines_of]
+        notices = [(source.name, Notice("edits_unused", {"count": str(count)})) for source, count in orphans]
+        uses = Counter(self._sources.values())
+        notices += [
+            (self._passes[index].run.entry.label, Notice("edits_shared"))
+            for index, name in self._sources.items()
+            if uses[name] > 1 and counts[name]
+        ]
+        return replace(self._results, notices=tuple(notices)), orphans
+
+
+class Folder:
+    def __init__(self, out: Path, record: Record | None = None) -> None:
+        """A caller that has just saved the `record` need not have it read again."""
+        self.out, self.store, self.journal = out, Store(out), Journal(out)
+        self._written = self.store.folder / "written"
+        self._lock = threading.Lock()
+        self._found, self._stamp, self._saved = self._load(record)
+        self._state: State | None = None
+
+    def now(self) -> State:
+        with self._lock:
+            if self._saved != self.store.saved():
+                self._found, self._stamp, self._saved = self._load(None)
+            state = self._state
+            snapshot = self.journal.read(state.snapshot if state else Snapshot())
+            if not state or state.stamp != self._stamp or snapshot is not state.snapshot:
+                state = self._state = State(self._stamp, snapshot, *self._found.under(snapshot.edits))
+            return state
+
+    def write_report(self) -> Results:
+        """The caller holds the store's lock."""
+        state = self.now()
+        self._written.unlink(missing_ok=True)
+        write_outputs(state.results, self.out)
+        with atomic_path(self._written) as partial:
+            partial.write_text(state.name, "utf-8")
+        return state.results
+
+    def is_written(self, state: State) -> bool:
+        """Whether the report and the tables in the folder show this state."""
+        try:
+            return self._written.read_bytes() == state.name.encode() and all(
+                (self.out / name).exists() for name in NAMES
+            )
+        except OSError:
+            return False
+
+    def _load(self, record: Record | None) -> tuple[_Found, str, tuple[int, ...]]:
+        saved = self.store.saved()
+        found = _Found(self.store, record or self.store.load())
+        return found, file_digest(self.store.record_path)[:16], saved

@@ -1,0 +1,58 @@
+"""Issued revisions: whole copies of the report that nothing writes to again."""
+
+import json
+import re
+import stat
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gpr.errors import InputError
+from gpr.report.outputs import write_outputs
+from gpr.review.folder import Folder
+from gpr.survey.results import Revision
+from gpr.survey.runs import file_digest
+from gpr.survey.store import MANIFEST
+
+ISSUED = "issued"
+VERSION = 1
+
+
+def revisions(out: Path) -> dict[int, Path]:
+    named = ((re.fullmatch(r"revision-([0-9]+)", path.name), path) for path in (out / ISSUED).glob("*"))
+    return dict(sorted((int(name[1]), path) for name, path in named if name))
+
+
+def next_revision(folder: Folder) -> int:
+    """The journal remembers a number whose folder was moved away, so none is given twice."""
+    return max([folder.journal.last_revision(), *revisions(folder.out)]) + 1
+
+
+def issue(folder: Folder, with_unreviewed: bool) -> Path:
+    """The caller holds the store's lock."""
+    state = folder.now()
+    if (count := state.results.verdicts["unreviewed"]) and not with_unreviewed:
+        raise InputError(
+            f"nobody has reviewed {count:,} of the findings; do that with `gpr review`, or issue the report "
+            "--with-unreviewed"
+        )
+    revision = Revision(next_revision(folder), date.today().isoformat())
+    target = folder.out / ISSUED / f"revision-{revision.number}"
+    target.parent.mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+        draft = Path(scratch, target.name)
+        write_outputs(replace(state.results, revision=revision), draft)
+        files = sorted(path for path in draft.rglob("*") if path.is_file())
+        manifest = {
+            "format_version": VERSION,
+            "revision": revision.number,
+            "date": revision.date,
+            "sha256": {path.relative_to(draft).as_posix(): file_digest(path) for path in files},
+        }
+        (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
+        for path in (*files, draft / MANIFEST):
+            path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+        draft.rename(target)
+    folder.journal.add_revision(revision.number, state.snapshot.step, revision.date)
+    return target

@@ -1,0 +1,100 @@
+"""From what a person points at on a line, in places and times, to the files that are shown there."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from gpr.errors import InputError
+from gpr.review.edits import Box, Source, Stroke
+from gpr.survey.defects import Defect, Part
+from gpr.survey.judged import Judged
+from gpr.survey.passes import Pass
+from gpr.survey.results import LineResult
+from gpr.survey.spans import common, united
+
+_NO_DATA = "the line has no data there"
+
+
+def source_of(one: Pass) -> Source:
+    # A name need not be valid Unicode, and the review's JSON must be.
+    return Source.of(one.opened, one.run.entry.label.encode(errors="replace").decode())
+
+
+def box_of(part: Part) -> Box:
+    f = part.finding
+    return Box(source_of(part.source), f.x0, f.y0, f.x1, f.y1, f.top)
+
+
+def keys_of(defect: Defect) -> list[str]:
+    """A model's finding keeps its key when it is judged."""
+    return list(dict.fromkeys(map(_key, defect.parts)))
+
+
+def _key(part: Part) -> str:
+    if isinstance(f := part.finding, Judged):
+        return f.key
+    facts = f"{Source.of(part.source.opened).key} {f.label} {f.x0:.2f} {f.y0:.2f} {f.x1:.2f} {f.y1:.2f}"
+    return hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:16]
+
+
+def box_in_file(one: Pass, x0: float, y0: float, x1: float, y1: float) -> Box:
+    """Cut to the file, and with its top where a model's box would have it."""
+    _check_finite(x0, y0, x1, y1)
+    samples, traces = one.opened.job.shape
+    x0, x1 = np.clip(sorted((x0, x1)), 0, traces - 1).tolist()
+    upper, lower = sorted((y0, y1))
+    y0, y1, top = np.clip(
+        [upper, lower, min(upper + one.examined.margin_samples, lower)], 0, samples - 1
+    ).tolist()
+    if x0 == x1 or y0 == y1:
+        raise InputError("the box has no area inside the data")
+    return Box(source_of(one), x0, y0, x1, y1, top)
+
+
+def boxes_on(line: LineResult, start: float, end: float, upper: float, lower: float) -> tuple[Box, ...]:
+    """One for each file, from where it is first shown in the stretch to where it is last."""
+    boxes = []
+    for one, spans in _shown(line, start, end):
+        x0, x1 = one.placement.trace(spans.ravel()[[0, -1]]).tolist()
+        y0, y1 = one.sample([upper, lower]).tolist()
+        boxes.append(box_in_file(one, x0, y0, x1, y1))
+    return tuple(boxes)
+
+
+def strokes_on(
+    line: LineResult, kind: Any, places: Sequence[float], times: Sequence[float] | None = None
+) -> list[Stroke]:
+    """`places` rise. With `times`, the strokes follow those points."""
+    _check_finite(*places, *(times or ()))
+    strokes = []
+    for one, spans in _shown(line, places[0], places[-1]):
+        if kind.endswith("back") and not len(one.examined.assessment.structure.back.traces):
+            raise InputError(f"no thickness was read from {one.run.entry.label}, so none can be corrected")
+        for low, high in spans.tolist():
+            at = np.array([low, *(place for place in places if low < place < high), high])
+            traces = one.placement.trace(at)
+            order = traces.argsort()
+            samples = one.sample(np.interp(at, places, times))[order] if times else np.zeros(0)
+            if ((samples < 0) | (samples > one.opened.job.shape[0] - 1)).any():
+                raise InputError("the lining's back must lie inside the record")
+            strokes.append(
+                Stroke(source_of(one), kind, tuple(traces[order].tolist()), tuple(samples.tolist()))
+            )
+    return strokes
+
+
+def _shown(line: LineResult, start: float, end: float) -> Iterator[tuple[Pass, np.ndarray]]:
+    _check_finite(start, end)
+    wanted = united([(start, end)])
+    shown = [(one, spans) for one, owned in line.owned.items() if len(spans := common(owned, wanted))]
+    if not shown:
+        raise InputError(_NO_DATA)
+    return iter(shown)
+
+
+def _check_finite(*values: float) -> None:
+    if not all(map(math.isfinite, values)):
+        raise InputError("places and times must be finite numbers")
