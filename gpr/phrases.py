@@ -20,6 +20,11 @@ class Words:
     def __call__(self, key: str, /, **values: object) -> str:
         return _phrases()[key][LANGUAGES.index(self.language)].format(**values)
 
+    def unfilled(self, *prefixes: str) -> dict[str, str]:
+        """For a page that fills in their fields itself."""
+        index = LANGUAGES.index(self.language)
+        return {key: texts[index] for key, texts in _phrases().items() if key.startswith(prefixes)}
+
     def class_name(self, label: str) -> str:
         """Empty for a class of the user's own model."""
         return self(f"class_{label}") if f"class_{label}" in _phrases() else ""

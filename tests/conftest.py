@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,3 +11,12 @@ def data_dir():
     if not os.environ.get("GPR_DATA"):
         pytest.skip("GPR_DATA does not name the folder of public data sets")
     return Path(os.environ["GPR_DATA"])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (path := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

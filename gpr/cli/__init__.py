@@ -6,7 +6,18 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("demo", "info", "convert", "survey", "detect", "report", "simulate", "dataset")
+COMMANDS = (
+    "demo",
+    "info",
+    "convert",
+    "survey",
+    "detect",
+    "review",
+    "report",
+    "simulate",
+    "dataset",
+    "finetune",
+)
 
 
 class _LazyGroup(click.Group):

@@ -55,12 +55,16 @@ def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
         "rebar": _picks(line.rebar),
         "arches": _picks(line.arches),
         "checked": _rounded(line.checked),
-        "blind": [
-            {"span": _rounded([gap.start, gap.end]), "text": naming.words(f"gap_{gap.reason}")}
-            for gap in line.gaps
-            if "defects" in gap.loses and gap.start is not None and gap.end is not None
-        ],
+        "blind": blind_of(line, naming),
     }
+
+
+def blind_of(line: LineResult, naming: Naming) -> list[dict[str, Any]]:
+    return [
+        {"span": _rounded([gap.start, gap.end]), "text": naming.words(f"gap_{gap.reason}")}
+        for gap in line.gaps
+        if "defects" in gap.loses and gap.start is not None and gap.end is not None
+    ]
 
 
 def _run(one: Pass, spans: np.ndarray) -> dict[str, Any]:

@@ -37,6 +37,16 @@ class _Pack:
         return json.dumps([base64.b64encode(jpegs[index]).decode() for index in self.indices])
 
 
+def jpeg_in(one: Pass, key: str, index: int) -> bytes | None:
+    """A tile by its pack's key and its place in the pack."""
+    stem, _, level = key.rpartition("-")
+    for path, tiles in one.examined.tiles.items():
+        indices = [i for i, tile in enumerate(tiles) if str(tile.level) == level] if path.stem == stem else []
+        if index < len(indices):
+            return read_jpegs(path)[indices[index]]
+    return None
+
+
 class TilePacks:
     def __init__(self, passes: list[Pass]) -> None:
         #: For each run, by its index, each piece's levels from the finest.

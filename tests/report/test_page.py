@@ -18,15 +18,6 @@ TEXTURE = """() => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
 @pytest.fixture
 def visit(browser):
     context, problems = browser.new_context(offline=True, viewport={"width": 1300, "height": 900}), []

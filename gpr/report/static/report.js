@@ -31,20 +31,10 @@
 
   const source = {
     tiles(run, first, last, tracesPerPixel) {
-      return settings.tiles[run.index].flatMap((levels) => {
-        const { edges } = levels[0], traces = edges.at(-1) - edges[0];
-        if (edges.at(-1) < first || edges[0] > last + 1) return [];
-        const wanted = Math.max(levels.findLastIndex(({ columns }) => traces / columns <= 1.5 * tracesPerPixel), 0);
-        // Under a level from the folder lies the finest in the page, in case the folder did not come along.
-        const inPage = levels.findIndex(({ pack }, level) => level >= wanted && element(`pack-${pack}`));
-        return [...new Set([inPage < 0 ? wanted : inPage, wanted])].flatMap((level) => {
-          const { pack, edges } = levels[level];
-          return edges
-            .slice(1)
-            .map((stop, index) => ({ key: `${pack}/${index}`, pack, index, start: edges[index], stop }))
-            .filter(({ start, stop }) => stop - 0.5 > first && start - 0.5 < last);
-        });
-      });
+      // Under a level from the folder lies the finest in the page, in case the folder did not come along.
+      const under = (levels, wanted) =>
+        Math.max(levels.findIndex(({ pack }, level) => level >= wanted && element(`pack-${pack}`)), wanted);
+      return GprViewer.packedTiles(settings.tiles[run.index], first, last, tracesPerPixel, under);
     },
 
     async load({ pack, index }) {
@@ -76,11 +66,7 @@
   element("zoom-out").onclick = () => viewer.zoom(0.5);
   element("whole").onclick = () => viewer.show(...viewer.scene.extent);
   element("contrast").oninput = element("overlay").onchange = adjust;
-  viewer.addEventListener("point", ({ detail: { isInside, place, time, depth } }) => {
-    const down = viewer.scene.isImage ? time.toFixed(0) : `${time.toFixed(1)} ns`;
-    const parts = [viewer.written(place), down, depth === null ? "" : `${depth.toFixed(2)} m`];
-    element("cursor").value = isInside ? parts.filter(Boolean).join(" · ") : "";
-  });
+  viewer.addEventListener("point", ({ detail }) => (element("cursor").value = viewer.described(detail)));
   viewer.addEventListener("pick", ({ detail: { finding } }) => {
     if (finding) location.hash = `finding-${finding.number}`;
   });

@@ -4,14 +4,16 @@
  *   name, axis, extent [from, to], view (a good length to show), isImage, stretches (of chainage, or null)
  *   runs      {index, file, traces and places (knots), spans (where it is drawn), times [top, bottom] of its tiles,
  *              limit (the last time assessed), depth {speed, offset, isCalibrated} or null, marks}
- *   findings  {number, label, colour, span, times}
+ *   findings  {number, label, colour, verdict, span, times}, and optionally a tag to write and dashes to draw
+ *   checked   [from, to] of each stretch that a person has checked
  *   back, rebar, arches  {steps, times}, in hundredths; a negative time is a gap
  *   blind     {span, text}
  *
  * A tile source has two methods:
  *   tiles(run, firstTrace, lastTrace, tracesPerPixel)  [{key, start, stop}], coarse ones first. Each holds the
  *       traces from start up to stop over run.times. Finer ones are drawn over them as they arrive.
- *   load(tile)  a promise of anything that a canvas can draw; rejected if there is none.
+ *   load(tile)  a promise of anything that a canvas can draw, or of {width, height, levels, white}, whose levels
+ *       are rows of amplitudes about zero. It is rejected if there is none.
  */
 "use strict";
 
@@ -63,6 +65,79 @@ const GprViewer = (() => {
     Math.sqrt(Math.max(((Math.max(time, 0) * speed) / 2) ** 2 - (offset / 2) ** 2, 0));
   const timeAt = ({ speed, offset }, depth) => (2 * Math.hypot(depth, offset / 2)) / speed;
 
+  /** The tiles of a run's pieces (gpr/report/tile_packs.py) at the fitting level, over those of the level `under` it. */
+  function packedTiles(pieces, first, last, tracesPerPixel, under) {
+    return pieces.flatMap((levels) => {
+      const { edges } = levels[0], traces = edges.at(-1) - edges[0];
+      if (edges.at(-1) < first || edges[0] > last + 1) return [];
+      const wanted = Math.max(levels.findLastIndex(({ columns }) => traces / columns <= 1.5 * tracesPerPixel), 0);
+      return [...new Set([under(levels, wanted), wanted])].flatMap((level) => {
+        const { pack, edges } = levels[level];
+        return edges
+          .slice(1)
+          .map((stop, index) => ({ key: `${pack}/${index}`, pack, index, start: edges[index], stop }))
+          .filter(({ start, stop }) => stop - 0.5 > first && start - 0.5 < last);
+      });
+    });
+  }
+
+  function isCovered({ run, first, last }, parts) {
+    const over = parts.filter((part) => part.run === run && part.last > first && part.first < last);
+    return over.sort((a, b) => a.first - b.first).reduce((to, part) => (part.first <= to ? Math.max(to, part.last) : to), first) >= last;
+  }
+
+  /** Without those that later ones hide. */
+  const uncovered = (parts) => parts.filter((part, index) => !isCovered(part, parts.slice(index + 1)));
+
+  /** A white canvas of this size in CSS pixels. */
+  function cleared(canvas, width, height, ratio) {
+    const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) }, context = canvas.getContext("2d");
+    if (canvas.width === size.width && canvas.height === size.height && context.reset) context.reset();
+    else Object.assign(canvas, size);
+    context.scale(ratio, ratio);
+    context.fillStyle = "#fff";
+    context.fillRect(0, 0, width, height);
+    context.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+    return context;
+  }
+
+  const blank = (width, height) =>
+    Object.assign(document.createElement("canvas"), { width, height }).getContext("2d", { willReadFrequently: true });
+
+  /** A tile's amplitudes, and its picture at a gain. Tiles are small, so this is quicker than shading the view. */
+  class Shade {
+    constructor(image) {
+      const { width, height } = image;
+      Object.assign(this, { width, height, levels: image.levels, white: image.white, context: blank(width, height) });
+      if (this.levels) return;
+      this.context.drawImage(image, 0, 0);
+      const { data } = this.context.getImageData(0, 0, width, height);
+      Object.assign(this, { levels: new Int8Array(width * height), white: 128 });
+      for (let i = 0; i < this.levels.length; i++) this.levels[i] = data[4 * i] - 128;
+    }
+
+    /** What makes a level of this row 1 where it is white. `gain` is reached at the bottom. */
+    factor(row, { contrast, gain }) {
+      return (contrast * gain ** ((row + 0.5) / this.height)) / this.white;
+    }
+
+    picture(viewer) {
+      const { width, height, levels, context } = this, setting = `${viewer.contrast} ${viewer.gain}`;
+      if (setting === this.setting) return context.canvas;
+      const picture = context.createImageData(width, height), { data } = picture;
+      for (let row = 0, i = 0; row < height; row++) {
+        const factor = 128 * this.factor(row, viewer);
+        for (const end = i + width; i < end; i++) {
+          data[4 * i] = data[4 * i + 1] = data[4 * i + 2] = 128 + factor * levels[i];
+          data[4 * i + 3] = 255;
+        }
+      }
+      context.putImageData(picture, 0, 0);
+      this.setting = setting;
+      return context.canvas;
+    }
+  }
+
   /** Tiles as they arrive. Viewers may share one. */
   class TileCache {
     constructor(source) {
@@ -94,7 +169,9 @@ const GprViewer = (() => {
     /** With a `size` [width, height], it is a still picture for printing. */
     constructor(canvas, cache, words, size = null) {
       super();
-      Object.assign(this, { canvas, cache, words, size, contrast: 1, showsOverlay: true, selected: null });
+      Object.assign(this, { canvas, cache, words, size, contrast: 1, gain: 1, showsOverlay: true, selected: null });
+      /** The tiles of the last drawing, and the shades that were made of them. */
+      Object.assign(this, { drawn: [], shades: new Map() });
       /** Functions of (context, viewer) that draw on top, clipped to the plot. */
       this.layers = [];
       /** A function of (point, event) that returns true to keep a drag for itself. */
@@ -110,6 +187,7 @@ const GprViewer = (() => {
       this.top = Math.min(...scene.runs.map((run) => run.times[0]));
       this.bottom = Math.max(...scene.runs.map((run) => run.times[1]));
       const first = Math.min(...scene.runs.flatMap((run) => run.spans.map((span) => span[0])));
+      this.layOut();
       this.show(...(view ?? [first, first + scene.view]));
     }
 
@@ -119,6 +197,7 @@ const GprViewer = (() => {
       this.from = clamp((from + to - length) / 2, low, high - length);
       if (to - from > high - low) this.from = low;
       this.to = this.from + length;
+      this.isComplete = false;
       this.redraw();
     }
 
@@ -168,10 +247,26 @@ const GprViewer = (() => {
         isAbove: down < 0,
         trace: run && interpolate(place, run.places, run.traces),
         depth: run?.depth ? depthAt(run.depth, time) : null,
-        finding: this.scene.findings.find(
-          ({ span, times }) => span[0] <= place && place <= span[1] && times[0] <= time && time <= times[1],
-        ),
+        // The shortest, or one inside another could never be picked.
+        finding: this.scene.findings
+          .filter(({ span, times }) => span[0] <= place && place <= span[1] && times[0] <= time && time <= times[1])
+          .sort((a, b) => a.span[1] - a.span[0] - (b.span[1] - b.span[0]))[0],
       };
+    }
+
+    described({ isInside, place, time, depth }) {
+      const down = this.scene.isImage ? time.toFixed(0) : `${time.toFixed(1)} ns`;
+      const parts = [this.written(place, this.to - this.from < 15 ? 2 : 1), down, depth === null ? "" : `${depth.toFixed(2)} m`];
+      return isInside ? parts.filter(Boolean).join(" · ") : "";
+    }
+
+    /** A trace's levels from top to bottom as they were last drawn, with 1 as white. */
+    shownTrace(run, trace) {
+      const { tile, image } = this.drawn.findLast((d) => d.run === run && d.tile.start <= trace && trace < d.tile.stop) ?? {};
+      if (!image) return null;
+      const shade = this.shades.get(image) ?? this.shades.set(image, new Shade(image)).get(image);
+      const column = Math.floor(((trace + 0.5 - tile.start) / (tile.stop - tile.start)) * shade.width);
+      return Array.from({ length: shade.height }, (_, row) => shade.levels[row * shade.width + column] * shade.factor(row, this));
     }
 
     listen() {
@@ -182,8 +277,10 @@ const GprViewer = (() => {
         this.pan(low + across * (high - low) - (this.from + this.to) / 2);
       };
       canvas.addEventListener("pointerdown", (event) => {
+        if (!this.scene) return;
         const point = this.pointAt(event);
-        if (event.button || this.claimsDrag?.(point, event)) return;
+        // The middle button always pans.
+        if (event.button > 1 || (!event.button && this.claimsDrag?.(point, event))) return;
         drag = { point, x: event.clientX };
         canvas.setPointerCapture(event.pointerId);
         if (point.isAbove) jump(point);
@@ -203,7 +300,7 @@ const GprViewer = (() => {
       canvas.addEventListener("wheel", (event) => {
         // The bare wheel scrolls the page until the viewer has been clicked.
         const isSideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
-        if (!(isSideways || event.ctrlKey || document.activeElement === canvas)) return;
+        if (!this.scene || !(isSideways || event.ctrlKey || document.activeElement === canvas)) return;
         event.preventDefault();
         const pixels = event.deltaMode ? 30 : 1;
         if (isSideways) this.pan(((pixels * event.deltaX) / this.plot.width) * (this.to - this.from));
@@ -224,11 +321,11 @@ const GprViewer = (() => {
         event.preventDefault();
         action();
       });
-      new ResizeObserver(() => this.scene && this.redraw()).observe(canvas);
+      new ResizeObserver(() => this.redraw()).observe(canvas);
     }
 
     redraw() {
-      if (this.size) return;
+      if (this.size || !this.scene) return;
       this.frame ||= requestAnimationFrame(() => {
         this.frame = 0;
         this.draw();
@@ -242,11 +339,12 @@ const GprViewer = (() => {
       return [width, height];
     }
 
-    /** Each tile in sight, with its run and the traces of it that show. */
-    *tilesInSight() {
+    /** Each tile in sight or within `beyond` views of it, with its run and the traces of it that show. */
+    *tilesInSight(beyond = 0) {
+      const reach = beyond * (this.to - this.from);
       for (const run of this.scene.runs) {
         for (const span of run.spans) {
-          const from = Math.max(span[0], this.from), to = Math.min(span[1], this.to);
+          const from = Math.max(span[0], this.from - reach), to = Math.min(span[1], this.to + reach);
           if (from >= to) continue;
           const [first, last] = [from, to].map((at) => interpolate(at, run.places, run.traces)).sort((a, b) => a - b);
           const tracesPerPixel = (last - first) / (this.x(to) - this.x(from));
@@ -258,20 +356,15 @@ const GprViewer = (() => {
     }
 
     /** Resolves when `draw` would show all that there is. */
-    preload() {
+    preload(beyond = 0) {
       this.layOut();
-      return Promise.all([...this.tilesInSight()].map(({ tile }) => this.cache.get(tile).ready));
+      return Promise.all([...this.tilesInSight(beyond)].map(({ tile }) => this.cache.get(tile).ready));
     }
 
     draw() {
       const [width, height] = this.layOut(), ratio = this.size ? 1.5 : devicePixelRatio;
       if (this.plot.width <= 0) return;
-      Object.assign(this.canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
-      const context = this.canvas.getContext("2d"), { plot } = this;
-      context.scale(ratio, ratio);
-      context.fillStyle = "#fff";
-      context.fillRect(0, 0, width, height);
-      context.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+      const context = cleared(this.canvas, width, height, ratio), { plot } = this;
       context.save();
       context.rect(plot.left, plot.top, plot.width, plot.height);
       context.clip();
@@ -290,10 +383,16 @@ const GprViewer = (() => {
     }
 
     drawTiles(context, ratio) {
-      for (const { run, tile, first, last } of this.tilesInSight()) {
-        const { image, ready, isSettled } = this.cache.get(tile);
-        if (!isSettled) ready.then(() => this.redraw());
-        if (!image || last <= first) continue;
+      const inSight = [...this.tilesInSight()].map((part) => ({ ...part, ...this.cache.get(part.tile) }));
+      for (const { ready, isSettled } of inSight) if (!isSettled) ready.then(() => this.redraw());
+      const shades = this.shades, isPlain = this.contrast === 1 && this.gain === 1;
+      Object.assign(this, { drawn: uncovered(inSight.filter(({ image }) => image)), shades: new Map() });
+      /** Whether there was a picture everywhere, though a finer one may still come. */
+      this.isComplete = inSight.every((part) => part.isSettled || isCovered(part, this.drawn));
+      for (const { run, tile, first, last, image: loaded } of this.drawn) {
+        const shade = shades.get(loaded) ?? (isPlain && !loaded.levels ? null : new Shade(loaded));
+        if (shade) this.shades.set(loaded, shade);
+        const image = shade?.picture(this) ?? loaded;
         // Straight between the knots, which bend the picture where the pace changed.
         const cuts = [first, ...run.traces.slice(search(run.traces, first), search(run.traces, last)), last];
         const xs = cuts.map((trace) => Math.round(ratio * this.x(interpolate(trace, run.traces, run.places))) / ratio);
@@ -309,12 +408,6 @@ const GprViewer = (() => {
           from = i;
         }
       }
-      if (this.contrast === 1) return;
-      context.save();
-      context.resetTransform();
-      context.filter = `contrast(${this.contrast})`;
-      context.drawImage(this.canvas, 0, 0);
-      context.restore();
     }
 
     inSight(items) {
@@ -404,11 +497,14 @@ const GprViewer = (() => {
 
     drawFindings(context) {
       let labelledTo = -Infinity;
-      for (const { number, label, colour, span, times } of this.inSight(this.scene.findings)) {
+      for (const { number, label, colour, verdict, span, times, tag, dashes } of this.inSight(this.scene.findings)) {
         const left = this.x(span[0]), top = this.y(times[0]), width = Math.max(this.x(span[1]) - left, 1);
-        const height = this.y(times[1]) - top, text = `${number} ${label}`, x = Math.max(left, this.plot.left + 2);
+        const height = this.y(times[1]) - top, x = Math.max(left, this.plot.left + 2);
+        const text = tag ?? `${number} ${label}${verdict === "unreviewed" ? "" : " ✓"}`;
         Object.assign(context, { strokeStyle: colour, lineWidth: number === this.selected ? 4 : 2 });
+        context.setLineDash(dashes ?? []);
         context.strokeRect(left, top, width, height);
+        context.setLineDash([]);
         const isFree = x > labelledTo && top > this.plot.top + 17, room = context.measureText(text).width + 8;
         if (isFree) labelledTo = x + room + 2;
         if (!isFree && width <= 12) continue;
@@ -495,7 +591,8 @@ const GprViewer = (() => {
       const bar = ([from, to], least) => [
         left + ((from - low) / (high - low)) * width, 4, Math.max(((to - from) / (high - low)) * width, least), 14,
       ];
-      const bands = [{ span: [low, high], colour: "#dce8f1" }, ...this.scene.blind, ...this.scene.findings];
+      const checked = this.scene.checked.map((span) => ({ span, colour: "#9fdbb4" }));
+      const bands = [{ span: [low, high], colour: "#dce8f1" }, ...checked, ...this.scene.blind, ...this.scene.findings];
       for (const { span, colour } of bands) {
         context.fillStyle = colour ?? "#9aa3b0";
         context.fillRect(...bar(span, 1.5));
@@ -505,5 +602,5 @@ const GprViewer = (() => {
     }
   }
 
-  return { Viewer, TileCache, ticks, chainage, interpolate };
+  return { Viewer, TileCache, packedTiles, cleared, clamp, depthAt, ticks, chainage, interpolate };
 })();

@@ -1,0 +1,65 @@
+"""An edit as the page sends it."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gpr.review.edits import Edit
+from gpr.review.folder import Folder
+from gpr.review.review import FindingKey, Review
+
+_Name = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
+_Pair = tuple[float, float]
+
+
+class Command(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    action: Literal[
+        "accept", "drill", "reject", "relabel", "note", "resize", "reset", "draw", "check", "uncheck",
+        "correct_back", "hide_back", "restore_back", "carry_over", "undo", "redo",
+    ]  # fmt: skip
+    tab: _Name
+    request: _Name
+    #: The record and the step that the tab showed when the edit was made.
+    stamp: str
+    seen: int = Field(ge=0, lt=1 << 62)
+    line: int
+    key: str = ""
+    start: float = 0
+    #: A class, a note or a file's name.
+    text: str = ""
+    span: _Pair = (0, 0)
+    times: _Pair = (0, 0)
+    points: list[_Pair] = []
+
+    def carry_out(self, folder: Folder) -> list[Edit]:
+        """Gives what an undo or a redo has touched."""
+        review = Review(folder, self.tab, seen=self.seen, stamp=self.stamp, request=self.request)
+        finding, (start, end), (upper, lower) = (
+            FindingKey(self.line, self.key, self.start),
+            self.span,
+            self.times,
+        )
+        match self.action:
+            case "undo":
+                return review.undo()
+            case "redo":
+                return review.redo()
+            case "accept" | "drill":
+                review.accept(finding, drilled=self.action == "drill")
+            case "reject" | "reset":
+                getattr(review, self.action)(finding)
+            case "relabel" | "note":
+                getattr(review, self.action)(finding, self.text)
+            case "resize":
+                review.resize(finding, start, end, upper, lower)
+            case "draw":
+                review.draw(self.line, self.text, start, end, upper, lower)
+            case "correct_back":
+                review.correct_back(self.line, self.points)
+            case "carry_over":
+                review.carry_over(self.text)
+            case "check" | "uncheck" | "hide_back" | "restore_back":
+                getattr(review, self.action)(self.line, start, end)
+        return []

@@ -1,0 +1,66 @@
+"""What the page shows of a raw file: every trace, unclipped, so that gain brings out no JPEG blocks."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from gpr.lining.display import Display
+from gpr.processing.lines import lazy
+from gpr.review.raw_files import job_now
+from gpr.survey.passes import Pass
+from gpr.survey.runs import open_with
+from gpr.survey.store import Record
+
+TILE_TRACES = 512
+#: The level that is drawn as white with no gain. An int16 holds 32 times that.
+WHITE = 1024
+
+
+class Radargram(Display):
+    def __init__(self, one: Pass, record: Record, out: Path) -> None:
+        job, found = job_now(one.opened, record, out), one.examined.assessment
+        self._path, self._sign = job.path, found.timing.sign if found.timing else 1
+        self._saved, self._raw = _saved(job.path), lazy(open_with(job.path, job.reading))
+        super().__init__(self._raw, found.timing, found.last_sample, 1.0)
+
+    @property
+    def is_current(self) -> bool:
+        return self._saved == _saved(self._path)
+
+    def levels(self, tile: int) -> bytes:
+        """Rows of little-endian int16, from the upper edge of the stored tiles to the lower."""
+        black, white = self._limits
+        shown = self._shown.traces(tile * TILE_TRACES, (tile + 1) * TILE_TRACES)
+        levels = (shown - (black + white) / 2) * (2 * WHITE / ((white - black) or 1))
+        return levels.clip(-32767, 32767).round().astype("<i2").tobytes("C")
+
+    def recorded(self, trace: int) -> dict[str, object]:
+        """One trace as it is in the file, but for its sign, its mean and its scale."""
+        samples = self._raw.block(trace, trace + 1)[:, 0]
+        samples = self._sign * (samples - samples.mean())
+        first, last = np.clip(np.round(self.edges), 0, len(samples) - 1).astype(int).tolist()
+        values = samples[first : last + 1].astype(float) / (float(np.abs(samples).max()) or 1)
+        span = (np.array([first, last]) - self.edges[0]) / (self.edges[1] - self.edges[0])
+        return {"span": span.tolist(), "values": values.round(3).tolist()}
+
+
+def _saved(path: Path) -> tuple[int, int]:
+    facts = path.stat()
+    return facts.st_size, facts.st_mtime_ns
+
+
+class Radargrams:
+    """The last few that were looked at. Opening one reads all its file, to be sure that it is the same."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._slot = lru_cache(maxsize=32)(lambda _fingerprint: (threading.Lock(), list[Radargram]()))
+
+    def of(self, one: Pass, record: Record) -> Radargram:
+        lock, held = self._slot(one.opened.fingerprint)
+        with lock:
+            if not (held and held[0].is_current):
+                held[:] = [Radargram(one, record, self._out)]
+            return held[0]

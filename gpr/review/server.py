@@ -1,0 +1,188 @@
+"""The review's web application. It serves its page, the survey's radargrams and the report, and no more."""
+
+import mimetypes
+import re
+from pathlib import Path
+
+from flask import Flask, Response, abort, jsonify, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
+from werkzeug.exceptions import HTTPException
+
+from gpr.errors import InputError, reason
+from gpr.options import LANGUAGES
+from gpr.report import page as report_page
+from gpr.report import tile_packs
+from gpr.report.naming import Naming
+from gpr.report.outputs import NAMES
+from gpr.report.pictures import defect_picture
+from gpr.report.scene import viewer_words
+from gpr.review import radargrams
+from gpr.review.commands import Command
+from gpr.review.folder import Folder, State
+from gpr.review.guard import REPORT_POLICY, guard
+from gpr.review.issuing import ISSUED, next_revision, revisions
+from gpr.review.journal import Conflict
+from gpr.review.placing import keys_of
+from gpr.review.report_keeper import ReportKeeper
+from gpr.review.review import MOST_NOTE_CHARACTERS, Review
+from gpr.review.views import Json, place_of, view_of
+from gpr.survey.passes import Pass
+
+_REPORT_FILE = re.compile(
+    rf"(?P<revision>{ISSUED}/revision-[0-9]+/)?"
+    rf"({'|'.join(map(re.escape, NAMES))}|{tile_packs.FOLDER}/[0-9a-f-]+\.js)"
+)
+
+
+def make_app(folder: Folder, keeper: ReportKeeper, port: int) -> Flask:
+    # Windows' registry may call them plain text, which browsers refuse to run or apply.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app = Flask(__name__)
+    guard(app, port)
+    _add_errors(app, folder.out)
+    _add_page(app, folder, keeper)
+    _add_radargrams(app, folder)
+    _add_report(app, folder, keeper)
+    return app
+
+
+def _naming(state: State) -> Naming:
+    language = request.args.get("language")
+    return Naming.of(state.results, language if language in LANGUAGES else None)
+
+
+def _add_errors(app: Flask, out: Path) -> None:
+    @app.errorhandler(HTTPException)
+    @app.errorhandler(InputError)
+    @app.errorhandler(OSError)
+    def tell(error: Exception) -> ResponseReturnValue:
+        if isinstance(error, HTTPException):
+            return jsonify(error=error.description), error.code or 500
+        return jsonify(error=reason(error, out)), 409 if isinstance(error, Conflict) else 400
+
+
+def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
+    def status(state: State) -> Json:
+        is_written = folder.is_written(state)
+        return {"name": state.name, "isWritten": is_written, "problem": "" if is_written else keeper.problem}
+
+    def view(tab: str) -> Json:
+        state, (done, undone) = folder.now(), folder.journal.history(tab)
+        if not state.results.passes:
+            raise InputError("no file of the survey could be examined, so there is nothing to review")
+        shown = view_of(
+            state, _naming(state), request.args.get("line", type=int), request.args.get("scene", "")
+        )
+        return shown | status(state) | {"canUndo": bool(done), "canRedo": bool(undone)}
+
+    @app.get("/")
+    def page() -> ResponseReturnValue:
+        naming = _naming(state := folder.now())
+        settings = {
+            "language": naming.words.language,
+            "words": naming.words.unfilled("page_", "verdict_", "origin_") | viewer_words(naming),
+            "tileTraces": radargrams.TILE_TRACES,
+            "white": radargrams.WHITE,
+        }
+        title = state.results.record.survey.cover.get("tunnel") or folder.out.resolve().name
+        html = render_template(
+            "review.html", words=naming.words, title=title, settings=settings, most_note=MOST_NOTE_CHARACTERS
+        )
+        return html.encode(errors="replace")
+
+    @app.get("/viewer.js")
+    def viewer() -> ResponseReturnValue:
+        return send_file(report_page.STATIC / "viewer.js")
+
+    @app.get("/api/status")
+    def get_status() -> ResponseReturnValue:
+        return status(folder.now())
+
+    @app.get("/api/view")
+    def get_view() -> ResponseReturnValue:
+        return view(request.args.get("tab", ""))
+
+    @app.post("/api/edit")
+    def edit() -> ResponseReturnValue:
+        try:
+            command = Command.model_validate_json(request.get_data())
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"this is no edit: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        touched = command.carry_out(folder)
+        return view(command.tab) | {"touched": place_of(touched, folder.now().results)}
+
+
+def _add_radargrams(app: Flask, folder: Folder) -> None:
+    opened = radargrams.Radargrams(folder.out)
+
+    def pass_of(fingerprint: str) -> Pass:
+        passes = folder.now().results.passes.values()
+        return next((one for one in passes if one.opened.fingerprint == fingerprint), None) or abort(404)
+
+    def radargram(fingerprint: str, trace: int) -> radargrams.Radargram:
+        if trace >= (one := pass_of(fingerprint)).opened.job.shape[1]:
+            abort(404)
+        return opened.of(one, folder.now().results.record)
+
+    @app.get("/tiles/<fingerprint>/<pack>/<int:index>")
+    def stored_tile(fingerprint: str, pack: str, index: int) -> ResponseReturnValue:
+        jpeg = tile_packs.jpeg_in(pass_of(fingerprint), pack, index) or abort(404)
+        return Response(jpeg, mimetype="image/jpeg")
+
+    @app.get("/raw/<fingerprint>/tiles/<int:tile>")
+    def raw_tile(fingerprint: str, tile: int) -> ResponseReturnValue:
+        levels = radargram(fingerprint, tile * radargrams.TILE_TRACES).levels(tile)
+        return Response(levels, mimetype="application/octet-stream")
+
+    @app.get("/raw/<fingerprint>/traces/<int:trace>")
+    def raw_trace(fingerprint: str, trace: int) -> ResponseReturnValue:
+        return radargram(fingerprint, trace).recorded(trace)
+
+    @app.get("/pictures/<key>")
+    def picture(key: str) -> ResponseReturnValue:
+        results = folder.now().results
+        defects = (defect for line in results.lines for defect in line.findings if key in keys_of(defect))
+        defect = next(defects, None) or abort(404)
+        return Response(
+            defect_picture(defect, Naming.of(results).colour(defect.label)), mimetype="image/jpeg"
+        )
+
+
+def _add_report(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
+    @app.get("/report/<path:name>")
+    def report(name: str) -> ResponseReturnValue:
+        named = _REPORT_FILE.fullmatch(name) or abort(404)
+        if not named["revision"] and name in NAMES and not keeper.write():
+            message = _naming(folder.now()).words("page_unwritten", problem=keeper.problem)
+            return Response(message, 503, mimetype="text/plain")
+        path = (folder.out / name).resolve()
+        if not (path.is_relative_to(folder.out.resolve()) and path.is_file()):
+            abort(404)
+        response = send_file(path)
+        response.headers["Content-Security-Policy"] = REPORT_POLICY
+        return response
+
+    @app.get("/api/revisions")
+    def get_revisions() -> ResponseReturnValue:
+        issued = [
+            {
+                "number": number,
+                "path": str(path.absolute()),
+                "link": f"/report/{ISSUED}/{path.name}/{NAMES[0]}",
+            }
+            for number, path in revisions(folder.out).items()
+        ]
+        return {"issued": issued, "next": next_revision(folder)}
+
+    @app.post("/api/revisions")
+    def issue() -> ResponseReturnValue:
+        asked = request.get_json()
+        if not isinstance(asked, dict):
+            abort(400)
+        if asked.get("name") != folder.now().name:  # nobody signs what they have not seen
+            raise Conflict
+        Review(folder).issue(with_unreviewed=asked.get("withUnreviewed") is True)
+        return get_revisions()

@@ -1,0 +1,100 @@
+/* Talks to the server: edits in order and each exactly once, and a look every second for another tab's. */
+
+import { say, settings } from "./page.js";
+
+const POLL_MS = 1000;
+const newName = () => crypto.randomUUID().replaceAll("-", "");
+
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.isConflict = status === 409;
+  }
+}
+
+class Silence extends Error {}
+
+/** Throws a Refusal if the server says no, and a Silence if it does not answer. */
+export async function ask(path, body) {
+  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  let response, content;
+  try {
+    response = await fetch(path, options);
+    content = await response.json();
+  } catch {
+    throw new Silence(say("page_lost"));
+  }
+  if (!response.ok) throw new Refusal(content.error, response.status);
+  return content;
+}
+
+export class Link {
+  /** `page` has show(view), refused(refusal, edit), showStatus(), isBusy, and the `view` and `line` that it wants. */
+  constructor(page) {
+    Object.assign(this, { page, queue: [], isWorking: false, isStale: true, isLost: false, status: null, problem: "" });
+    // A reloaded tab keeps its undo history. A duplicated one inherits the storage too, and must not.
+    const isReloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+    this.tab = sessionStorage.tab = (isReloaded && sessionStorage.tab) || newName();
+    setInterval(() => (!document.hidden || this.queue.length) && this.work(true), POLL_MS);
+    document.addEventListener("visibilitychange", () => this.work(true));
+  }
+
+  /** Gives the name of the request, which is also the key of a finding that it draws. */
+  send(edit) {
+    const { stamp, step, line } = this.page.view, request = newName();
+    this.queue.push({ stamp, seen: step, line, tab: this.tab, request, ...edit });
+    this.work();
+    return request;
+  }
+
+  refresh() {
+    this.isStale = true;
+    return this.work();
+  }
+
+  get query() {
+    const { line, view } = this.page;
+    return new URLSearchParams({ language: settings.language, tab: this.tab, line: line ?? "", scene: view?.sceneStamp ?? "" });
+  }
+
+  /** One request at a time, so that no answer overtakes another. */
+  async work(isPolling = false) {
+    this.page.showStatus();
+    if (this.isWorking) return;
+    this.isWorking = true;
+    try {
+      if (isPolling && !this.queue.length) {
+        this.status = await ask("/api/status");
+        this.isStale ||= this.status.name !== this.page.view?.name && !this.page.isBusy;
+      }
+      while (this.queue.length || this.isStale) await this.next();
+      Object.assign(this, { isLost: false, problem: "" });
+    } catch (error) {
+      if (error instanceof Refusal) Object.assign(this, { isLost: false, problem: error.message });
+      else if (error instanceof Silence) this.isLost = true;
+      else throw error;
+    } finally {
+      this.isWorking = false;
+      this.page.showStatus();
+    }
+  }
+
+  async next() {
+    const [edit] = this.queue, { line } = this.page;
+    this.isStale = false;
+    let view;
+    try {
+      view = await (edit ? ask(`/api/edit?${this.query}`, edit) : ask(`/api/view?${this.query}`));
+    } catch (error) {
+      this.isStale = true;
+      if (!(edit && error instanceof Refusal)) throw error;
+      this.page.refused(error, edit);
+    }
+    if (edit) this.queue.shift();
+    if (!view) return;
+    this.status = view;
+    // What the page has already drawn of later edits must not flicker back.
+    if (this.queue.length || line !== this.page.line) this.isStale = true;
+    else this.page.show(view);
+  }
+}

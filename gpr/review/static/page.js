@@ -1,0 +1,22 @@
+/* The page's settings and words, and making elements. Text from users only ever becomes text nodes. */
+
+export const element = (id) => document.getElementById(id);
+export const settings = JSON.parse(element("settings").textContent);
+
+export const say = (key, values = {}) => settings.words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+export const fixed = (value, digits) => value?.toFixed(digits) ?? "–";
+export const button = (action) => document.querySelector(`[data-action="${action}"]`);
+
+export function make(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+let toastTimer;
+
+export function toast(text, isBad = false) {
+  Object.assign(element("toast"), { value: text, className: isBad ? "shown bad" : "shown" });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element("toast").classList.remove("shown"), isBad ? 7000 : 2200);
+}

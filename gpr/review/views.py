@@ -1,0 +1,145 @@
+"""The state of a review as the page takes it."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gpr.report.naming import Naming
+from gpr.report.scene import blind_of, scene_of
+from gpr.report.tile_packs import TilePacks
+from gpr.review.edits import Edit, Judgement, Source
+from gpr.review.folder import State
+from gpr.review.placing import keys_of, source_of
+from gpr.review.review import is_earlier
+from gpr.survey.coverage import lost
+from gpr.survey.defects import Defect
+from gpr.survey.results import LineResult, Results
+from gpr.survey.spans import total_length, united, without
+
+Json = dict[str, Any]
+
+
+def view_of(state: State, naming: Naming, index: int | None, known_scene: str) -> Json:
+    """All lines in short and one in full: by default, the first with work left. A known scene is left out."""
+    results = state.results
+    lines = [_summary(line, naming) for line in results.lines]
+    shown = [i for i, line in enumerate(results.lines) if line.owned]
+    if index is None or index not in shown:
+        index = next((i for i in shown if lines[i]["unreviewed"] or lines[i]["checked"] < 1), shown[0])
+    line = results.lines[index]
+    scene = _scene_stamp(state, naming, index)
+    return {
+        "name": state.name,
+        "stamp": state.stamp,
+        "step": state.snapshot.step,
+        "classes": [
+            {"label": label, "name": naming.label(label), "colour": naming.colour(label)}
+            for label in naming.classes
+        ],
+        "notices": _notices(state, naming),
+        "lines": lines,
+        "line": index,
+        "findings": [_finding(defect, line, results, naming) for defect in line.findings],
+        "checked": line.checked.tolist(),
+        "unchecked": without(
+            without(united([line.extent or (0, 0)]), line.marked), lost(line.gaps, "defects")
+        ).tolist(),
+        "corrected": line.corrected.tolist(),
+        "sceneStamp": scene,
+        "scene": None if scene == known_scene else _scene(line, naming),
+    }
+
+
+def place_of(edits: Sequence[Edit], results: Results) -> Json | None:
+    """The line and the stretch that the first of these edits lies on."""
+    for edit in edits:
+        spans = (
+            [(box.source, (box.x0, box.x1)) for box in edit.boxes]
+            if isinstance(edit, Judgement)
+            else [(edit.source, edit.traces)]
+        )
+        for index, line in enumerate(results.lines):
+            places = [
+                place
+                for one in line.owned
+                for source, traces in spans
+                if source.key == Source.of(one.opened).key
+                for place in one.placement.place(traces).tolist()
+            ]
+            if places:
+                return {
+                    "line": index,
+                    "span": [min(places), max(places)],
+                    "isFinding": edit.kind == "judgement",
+                }
+    return None
+
+
+def _summary(line: LineResult, naming: Naming) -> Json:
+    return {
+        "name": naming.line(line),
+        "isShown": bool(line.owned),
+        "unreviewed": sum(defect.verdict == "unreviewed" for defect in line.defects),
+        "findings": len(line.defects) + len(line.rejected),
+        "checked": round(total_length(line.checked) / line.assessed, 6) if line.assessed > 1e-6 else 0,
+    }
+
+
+def _finding(defect: Defect, line: LineResult, results: Results, naming: Naming) -> Json:
+    return {
+        "keys": keys_of(defect),
+        "no": defect.number or None,
+        "label": defect.label,
+        "score": None if defect.origin == "drawn" else round(defect.score, 2),
+        "span": [defect.start, defect.end],
+        "times": defect.times,
+        "isPlaced": defect.is_placed,
+        "ends": naming.defect_ends(line, defect),
+        "length": defect.length_m,
+        "top": defect.top_m,
+        "topTime": min(float(part.source.time(part.finding.top)) for part in defect.parts),
+        "grade": None if defect.grade is None else results.record.survey.rules.grades[defect.grade],
+        "verdict": defect.verdict,
+        "origin": defect.origin,
+        "note": defect.note,
+    }
+
+
+def _scene(line: LineResult, naming: Naming) -> Json:
+    scene, tiles = scene_of(line, naming), TilePacks(list(line.owned)).index
+    for run, one in zip(scene["runs"], line.owned, strict=True):
+        run |= {
+            "pieces": tiles[one.index],
+            "fingerprint": one.opened.fingerprint,
+            "count": one.opened.job.shape[1],
+            "margin": float(one.time(one.examined.margin_samples) - one.time(0)),
+        }
+    return scene | {"findings": [], "hasMetres": line.has_metres}
+
+
+def _scene_stamp(state: State, naming: Naming, index: int) -> str:
+    """A verdict seldom changes a scene, which is large on a long line."""
+    line = state.results.lines[index]
+    facts = [
+        blind_of(line, naming),
+        [(one.permittivity.value, spans.tolist()) for one, spans in line.owned.items()],
+    ]
+    check = zlib.crc32(
+        np.ascontiguousarray(line.thickness.back.time).data, zlib.crc32(json.dumps(facts).encode())
+    )
+    return f"{state.stamp}-{index}-{naming.words.language}-{check:08x}"
+
+
+def _notices(state: State, naming: Naming) -> list[Json]:
+    present = [source_of(one) for one in state.results.passes.values()]
+    movable = {old.name for old, _ in state.orphans if any(is_earlier(old, new) for new in present)}
+    return [
+        {
+            "text": f"{file}: {notice.told(naming.words)}",
+            "file": file if file in movable and notice.key == "edits_unused" else None,
+        }
+        for file, notice in state.results.notices
+    ]
