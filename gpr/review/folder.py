@@ -97,6 +97,10 @@ class Folder:
                 state = self._state = State(self._stamp, snapshot, *self._found.under(snapshot.edits))
             return state
 
+    def lately(self) -> State:
+        """Perhaps an edit behind, but it does not wait while one is worked out."""
+        return self._state or self.now()
+
     def write_report(self) -> Results:
         """The caller holds the store's lock."""
         state = self.now()

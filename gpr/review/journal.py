@@ -91,7 +91,10 @@ class Journal:
         with self._writing() as db:
             if _is_known(db, request):
                 return
-            new = {key: edit and json.dumps(asdict(edit), allow_nan=False) for key, edit in changes().items()}
+            new = {
+                key: json.dumps(asdict(edit), allow_nan=False) if edit else None
+                for key, edit in changes().items()
+            }
             if seen is not None:
                 query = "SELECT key FROM changes JOIN steps ON step = number WHERE step > ? AND author != ?"
                 if any(key in new for (key,) in db.execute(query, (seen, author)).fetchall()):

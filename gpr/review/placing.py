@@ -15,8 +15,6 @@ from gpr.survey.passes import Pass
 from gpr.survey.results import LineResult
 from gpr.survey.spans import common, united
 
-_NO_DATA = "the line has no data there"
-
 
 def source_of(one: Pass) -> Source:
     # A name need not be valid Unicode, and the review's JSON must be.
@@ -54,12 +52,12 @@ def box_in_file(one: Pass, x0: float, y0: float, x1: float, y1: float) -> Box:
     return Box(source_of(one), x0, y0, x1, y1, top)
 
 
-def boxes_on(line: LineResult, start: float, end: float, upper: float, lower: float) -> tuple[Box, ...]:
+def boxes_on(line: LineResult, ends: Sequence[float], times: Sequence[float]) -> tuple[Box, ...]:
     """One for each file, from where it is first shown in the stretch to where it is last."""
     boxes = []
-    for one, spans in _shown(line, start, end):
+    for one, spans in _shown(line, *ends):
         x0, x1 = one.placement.trace(spans.ravel()[[0, -1]]).tolist()
-        y0, y1 = one.sample([upper, lower]).tolist()
+        y0, y1 = one.sample(times).tolist()
         boxes.append(box_in_file(one, x0, y0, x1, y1))
     return tuple(boxes)
 
@@ -91,7 +89,7 @@ def _shown(line: LineResult, start: float, end: float) -> Iterator[tuple[Pass, n
     wanted = united([(start, end)])
     shown = [(one, spans) for one, owned in line.owned.items() if len(spans := common(owned, wanted))]
     if not shown:
-        raise InputError(_NO_DATA)
+        raise InputError("the line has no data there")
     return iter(shown)
 
 

@@ -102,7 +102,7 @@ class Review:
             absent = tuple(
                 box for j in judgements.values() for box in j.boxes if box.source.key not in replaced
             )
-            boxes = boxes_on(line, *_places(state.results, start, end), upper, lower) + absent
+            boxes = boxes_on(line, _places(state.results, start, end), (upper, lower)) + absent
             whole = replace(
                 _confirmed(replace(first, verdict=defect.verdict), True, boxes=boxes, note=defect.note),
                 answers=tuple(box for j in judgements.values() for box in j.answers),
@@ -118,7 +118,7 @@ class Review:
 
     def draw(self, line: WhichLine, label: str, start: Place, end: Place, upper: float, lower: float) -> str:
         """Add a missed defect by its box: `upper` and `lower` are ns after time zero, or an image's rows."""
-        return self._draw(label, lambda r: boxes_on(_line(r, line), *_places(r, start, end), upper, lower))
+        return self._draw(label, lambda r: boxes_on(_line(r, line), _places(r, start, end), (upper, lower)))
 
     def draw_in_file(self, file: str, label: str, x0: float, y0: float, x1: float, y1: float) -> str:
         """The same by trace and sample indices, as in `defects.csv`."""

@@ -119,13 +119,13 @@ def _add_radargrams(app: Flask, folder: Folder) -> None:
     opened = radargrams.Radargrams(folder.out)
 
     def pass_of(fingerprint: str) -> Pass:
-        passes = folder.now().results.passes.values()
+        passes = folder.lately().results.passes.values()
         return next((one for one in passes if one.opened.fingerprint == fingerprint), None) or abort(404)
 
     def radargram(fingerprint: str, trace: int) -> radargrams.Radargram:
         if trace >= (one := pass_of(fingerprint)).opened.job.shape[1]:
             abort(404)
-        return opened.of(one, folder.now().results.record)
+        return opened.of(one, folder.lately().results.record)
 
     @app.get("/tiles/<fingerprint>/<pack>/<int:index>")
     def stored_tile(fingerprint: str, pack: str, index: int) -> ResponseReturnValue:

@@ -28,7 +28,7 @@ def view_of(state: State, naming: Naming, index: int | None, known_scene: str) -
     lines = [_summary(line, naming) for line in results.lines]
     shown = [i for i, line in enumerate(results.lines) if line.owned]
     if index is None or index not in shown:
-        index = next((i for i in shown if lines[i]["unreviewed"] or lines[i]["checked"] < 1), shown[0])
+        index = next((i for i in shown if not lines[i]["isDone"]), shown[0])
     line = results.lines[index]
     scene = _scene_stamp(state, naming, index)
     return {
@@ -44,9 +44,7 @@ def view_of(state: State, naming: Naming, index: int | None, known_scene: str) -
         "line": index,
         "findings": [_finding(defect, line, results, naming) for defect in line.findings],
         "checked": line.checked.tolist(),
-        "unchecked": without(
-            without(united([line.extent or (0, 0)]), line.marked), lost(line.gaps, "defects")
-        ).tolist(),
+        "unchecked": _unchecked(line).tolist(),
         "corrected": line.corrected.tolist(),
         "sceneStamp": scene,
         "scene": None if scene == known_scene else _scene(line, naming),
@@ -78,11 +76,18 @@ def place_of(edits: Sequence[Edit], results: Results) -> Json | None:
     return None
 
 
+def _unchecked(line: LineResult) -> np.ndarray:
+    left = without(without(united([line.extent or (0, 0)]), line.marked), lost(line.gaps, "defects"))
+    return left[left[:, 1] - left[:, 0] > 1e-5]
+
+
 def _summary(line: LineResult, naming: Naming) -> Json:
+    unreviewed = sum(defect.verdict == "unreviewed" for defect in line.defects)
     return {
         "name": naming.line(line),
         "isShown": bool(line.owned),
-        "unreviewed": sum(defect.verdict == "unreviewed" for defect in line.defects),
+        "isDone": not unreviewed and not len(_unchecked(line)),
+        "unreviewed": unreviewed,
         "findings": len(line.defects) + len(line.rejected),
         "checked": round(total_length(line.checked) / line.assessed, 6) if line.assessed > 1e-6 else 0,
     }
@@ -117,7 +122,7 @@ def _scene(line: LineResult, naming: Naming) -> Json:
             "count": one.opened.job.shape[1],
             "margin": float(one.time(one.examined.margin_samples) - one.time(0)),
         }
-    return scene | {"findings": [], "hasMetres": line.has_metres}
+    return scene | {"findings": []}
 
 
 def _scene_stamp(state: State, naming: Naming, index: int) -> str:

@@ -8,7 +8,6 @@ from itertools import count
 import numpy as np
 
 from gpr.phrases import Notice
-from gpr.survey.blindness import SUBJECTS
 from gpr.survey.calibration import CoreResult, calibrate
 from gpr.survey.chainage import Alignment
 from gpr.survey.checking import checked_spans, marked_spans, shown_part
@@ -160,7 +159,7 @@ def _line(
     thickness = judge(
         back,
         design_at(designed, "thickness", back.at),
-        covers(lost(gaps, *SUBJECTS), back.at),
+        covers(lost(gaps, "thickness"), back.at),
         np.isin(back.run, [one.index for one in passes if one.permittivity.is_calibrated]),
         rules,
     )

@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 
 from gpr.errors import InputError
 from gpr.lining.model import PACKAGED
+from gpr.report.naming import Naming
 from gpr.review import Conflict, Review
 from gpr.survey.store import Store
 
@@ -150,6 +151,8 @@ def test_a_model_with_other_classes_keeps_the_review_and_its_classes(site, tmp_p
     confirmed = [(row["class"], row["grade"]) for row in site.rows() if row["review"] == "eye"]
     assert confirmed == [("空洞", "IV"), ("TK", "IV"), ("wet", "")]
     assert {row["class"] for row in site.rows()} <= {*names, "TK"}
+    naming = Naming.of(review.results)
+    assert len(set(map(naming.colour, naming.classes))) == 6
     review.check("crown")
     assert site.run("dataset", site.out, "-o", tmp_path / "set").exit_code == 0
     categories = json.loads((tmp_path / "set/annotations/val.json").read_text())["categories"]

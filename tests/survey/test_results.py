@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from gpr.report.naming import Naming
+from gpr.report.tables import Tables
+
 CALIBRATED = "[defaults]\npermittivity = 7\n"
 
 
@@ -194,6 +197,20 @@ def test_a_window_that_ends_inside_the_lining_is_short(site):
         ("short_window", 1004, 1010)
     )
     assert gaps(site.line(("a.dzt", "K1+000", "K1+010"))) == [("short_window", 1000, 1010)]
+
+
+def test_an_echo_in_a_window_too_short_for_the_design_fails_no_lining(site):
+    site.file("a.dzt", 501, last_sample=130, thickness_m=0.35)
+    line = site.line(("a.dzt", "K1+000", "K1+010"), more=site.design("1000,1010,60,,") + CALIBRATED)
+    assert gaps(line) == [("short_window", 1000, 1010)]
+    assert (line.thin, line.thickness.pass_share()) == ([], None)
+
+
+def test_one_thin_point_in_thousands_keeps_the_pass_rate_under_100(site):
+    site.file("a.dzt", 30_001, thickness_m=lambda t: np.where(abs(t - 500) < 8, 0.2, 0.4))
+    results = site.results(("a.dzt", "K1+000", "K1+600"), more=site.design("1000,1600,35,,") + CALIBRATED)
+    assert results.lines[0].thickness.pass_share() == pytest.approx(2400 / 2401)
+    assert Tables(results, Naming.of(results)).lines().rows[0][-1] == 99.9
 
 
 def test_a_coarse_antenna_never_says_no_rebar(site):

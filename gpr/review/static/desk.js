@@ -171,11 +171,11 @@ export class Desk {
 
   toUnchecked(isArriving = false) {
     const { viewer, view } = this, [first] = view.unchecked, length = Math.min(viewer.to - viewer.from, WIDEST_SWEEP * viewer.scene.view);
-    const index = this.otherLines().find((i) => view.lines[i].checked < 1);
+    const index = this.otherLines().find((i) => !view.lines[i].isDone);
     if (first) {
       viewer.show(first[0] - SWEEP_OVERLAP * length, first[0] + (1 - SWEEP_OVERLAP) * length);
       this.isSweeping = !isArriving || this.isSweeping;
-      this.select(this.openInView()[0]);
+      this.select(this.toJudge()[0]);
     } else if (view.findings.some(isOpen)) this.toUnreviewed();
     else if (!isArriving && index !== undefined) this.openLine(index, () => this.toUnchecked(true));
     else if (!isArriving) toast(say("page_all_checked"));
@@ -184,6 +184,12 @@ export class Desk {
   openInView() {
     const { from, to } = this.viewer;
     return this.view.findings.filter((one) => isOpen(one) && one.isPlaced && one.span[1] > from && one.span[0] < to);
+  }
+
+  /** One that runs out of the view waits for the next, which shows more of it. */
+  toJudge() {
+    const { from, to } = this.viewer;
+    return this.openInView().filter(({ span }) => span[1] <= to + 1e-6 || span[0] < from + (to - from) / 4);
   }
 
   /** By chainage as it is written, or by a number on the axis. */
@@ -226,7 +232,7 @@ export class Desk {
     if (!finding) return toast(say("page_select_first"));
     if (!this.change(finding, { action }, { verdict })) return;
     toast(`${finding.label} ${finding.ends[0]} · ${say(`verdict_${verdict}`)}`);
-    if (wasOpen && this.isSweeping) this.select(this.openInView()[0] ?? finding);
+    if (wasOpen && this.isSweeping) this.select(this.toJudge()[0] ?? finding);
     else if (wasOpen) this.toUnreviewed();
   }
 
@@ -261,16 +267,17 @@ export class Desk {
 
   /** Marks the view as checked and turns the page, unless something in it still needs a verdict. */
   sweep() {
-    const { viewer } = this, { from, to, scene } = viewer, [open] = this.openInView();
+    const { viewer } = this, { from, to, scene } = viewer, [open] = this.toJudge();
     if (to - from > WIDEST_SWEEP * scene.view) return toast(say("page_zoom_first"), true);
     this.isSweeping = true;
     if (open) return this.select(open), toast(say("page_judge_first"));
     if (!viewer.isComplete) return;
-    const hasData = scene.runs.some(({ spans }) => spans.some((span) => span[0] < to && span[1] > from));
-    if (hasData && !this.edit({ action: "check", span: [from, to] })) return;
+    const until = this.openInView()[0]?.span[0] ?? to;
+    const hasData = scene.runs.some(({ spans }) => spans.some((span) => span[0] < until && span[1] > from));
+    if (hasData && !this.edit({ action: "check", span: [from, until] })) return;
     if (to >= scene.extent[1] - 1e-6) return toast(say("page_line_end"));
-    viewer.pan((1 - SWEEP_OVERLAP) * (to - from));
-    this.select(this.openInView()[0]);
+    viewer.pan(until - from - SWEEP_OVERLAP * (to - from));
+    this.select(this.toJudge()[0]);
   }
 
   revert(action) {

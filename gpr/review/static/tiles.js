@@ -8,7 +8,7 @@ const MOST_RAW_TRACES_PER_PIXEL = 6;
 export class Source {
   /** `onMissing` hears why a raw file cannot be shown. */
   constructor(onMissing) {
-    Object.assign(this, { onMissing, opened: new Map() });
+    Object.assign(this, { onMissing, opened: new Map(), packs: new Set() });
   }
 
   /** The server reads the whole file first. Only one request waits for that, which leaves the others free. */
@@ -25,7 +25,9 @@ export class Source {
   }
 
   tiles(run, first, last, tracesPerPixel) {
-    const under = (levels, wanted) => Math.min(wanted + 2, levels.length - 1);
+    // A coarser level that has been loaded fills the view while the right one comes.
+    const under = (levels, wanted) =>
+      Math.max(levels.findIndex(({ pack }, level) => level >= wanted && this.packs.has(pack)), wanted);
     const tiles = GprViewer.packedTiles(run.pieces, first, last, tracesPerPixel, under);
     const [{ edges, columns }] = run.pieces[0], size = settings.tileTraces;
     if (tracesPerPixel <= Math.min((1.5 * (edges.at(-1) - edges[0])) / columns, MOST_RAW_TRACES_PER_PIXEL)) {
@@ -41,7 +43,7 @@ export class Source {
     if (!pack && !(await this.hasRaw(run))) throw new Error("there is no raw file");
     const response = await fetch(pack ? `/tiles/${run.fingerprint}/${pack}/${index}` : `/raw/${run.fingerprint}/tiles/${index}`);
     if (!response.ok) throw new Error(response.statusText);
-    if (pack) return createImageBitmap(await response.blob());
+    if (pack) return createImageBitmap(await response.blob()).finally(() => this.packs.add(pack));
     const levels = new Int16Array(await response.arrayBuffer()), width = stop - start;
     return { levels, white: settings.white, width, height: levels.length / width };
   }
