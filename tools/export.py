@@ -4,7 +4,7 @@ from pathlib import Path
 
 from detection.cli import config_parser, configured
 from detection.export import export_onnx
-from detection.training.loading import load_detector
+from detection.training.loading import MODELS, load_detector
 from detection.weights import write_safetensors
 
 if __name__ == "__main__":
@@ -19,6 +19,8 @@ if __name__ == "__main__":
         if args.out.suffix == ".safetensors":
             detector, classes = load_detector(config, args.checkpoint)
             write_safetensors(detector.state_dict(), args.out, classes)
+        elif hasattr(MODELS.get(config.model.type), "export"):  # it is no box detector, and knows its own way
+            load_detector(config, args.checkpoint)[0].export(config, args.out)
         else:
             box_px, score = export_onnx(config, args.checkpoint, args.out, args.int8)
             print(f"In float it agrees with torch within {box_px:.1e} px and {score:.1e} in score.")

@@ -9,6 +9,12 @@ model_card = dict(
     "pipes and walls. It has not been validated on labelled tunnel data.",
     preprocessing=_base_.preprocessing,
 )
+# Fitted to the training data once, because the output term compares the two heads anchor by anchor.
+anchors = [
+    [(8.5654, 15.6806), (19.6008, 14.4931), (14.3518, 24.0671)],
+    [(43.3694, 14.3522), (31.9123, 24.8134), (89.2419, 13.1260)],
+    [(68.8212, 23.9217), (176.7319, 20.6406), (70.9556, 54.0459)],
+]
 
 simulated = dict(
     _base_.tiles,

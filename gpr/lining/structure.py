@@ -4,12 +4,12 @@ import json
 import warnings
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from detection.runtime.predictor import Session
 from gpr.errors import InputWarning
 from gpr.lining.model import PACKAGED
 from gpr.lining.picture import Picture, Scale
@@ -50,14 +50,9 @@ class Structure:
 
 
 @cache
-def _network(path: Path, threads: int | None) -> tuple[Any, dict[str, Any]]:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or 0
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    return session, json.loads(session.get_modelmeta().custom_metadata_map[CARD_KEY])
+def _network(threads: int | None) -> tuple[Session, dict[str, Any]]:
+    session = Session(NETWORK, threads)
+    return session, json.loads(session.metadata[CARD_KEY])
 
 
 class StructureReader:
@@ -65,7 +60,7 @@ class StructureReader:
 
     def __init__(self, picture: Picture, threads: int | None = None) -> None:
         self._picture = picture
-        self._session, card = _network(NETWORK, threads)
+        self._session, card = _network(threads)
         self._thresholds: dict[str, float] = card["thresholds"]
         #: For each kind, pieces of 2 x n: columns and rows.
         self._found: dict[str, list[np.ndarray]] = {kind: [np.zeros((2, 0))] for kind in KINDS}
@@ -82,7 +77,7 @@ class StructureReader:
         width = pixels.shape[1]
         stop = start + width - (_MARGIN_COLUMNS if start + width < self._picture.width else 0)
         padded = np.pad(pixels, ((0, 0), (0, -width % STRIDE), (0, 0)), mode="symmetric")
-        logits = self._session.run(None, {"pictures": padded[None]})[0][0]
+        logits = self._session.run(padded[None])[0]
         for kind, of_kind in zip(KINDS, logits[:, : self._picture.recorded_rows, :width], strict=True):
             if kind == "back":
                 found = _back(of_kind, -start % _BACK_STEP_COLUMNS, self._thresholds[kind])

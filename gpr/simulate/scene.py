@@ -1,5 +1,6 @@
 """One random line: the grid, the antenna's path over it, and its truth."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from gpr.simulate.canvas import AIR_ROWS, Canvas
 from gpr.simulate.defects import Body, paint_defects
 from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep
 from gpr.simulate.structure import paint_face, paint_fittings, paint_layers
-from gpr.simulate.truth import Defect, Truth
+from gpr.simulate.truth import Defect, Steel, Truth
 
 STEP_CELLS = 3
 _REACH_WAVELENGTHS = 3.6
@@ -27,7 +28,12 @@ class Scene:
 
 
 def random_scene(
-    rng: np.random.Generator, antenna: Antenna, length_m: float, *, sound: bool = False
+    rng: np.random.Generator,
+    antenna: Antenna,
+    length_m: float,
+    *,
+    sound: bool = False,
+    fittings: Callable[[Canvas, np.random.Generator, np.ndarray], list[Steel]] = paint_fittings,
 ) -> Scene:
     cell_m, dx_m = antenna.cell_m, antenna.cell_m * STEP_CELLS
     n_traces = round(length_m / dx_m) + 1
@@ -45,7 +51,7 @@ def random_scene(
     max_depth_m = max(_MAX_DEPTH_WAVELENGTHS * wavelength_m(antenna.mhz), _MAX_DEPTH_M)
     canvas = Canvas(cell_m, -reach_m, length_m + reach_m, min(heard_m, max_depth_m))
     back_m = paint_layers(canvas, rng, permittivity, design_m)
-    steel = paint_fittings(canvas, rng, back_m)
+    steel = fittings(canvas, rng, back_m)
     sound_run_m = rng.uniform(0.4, 1.5) * (1.0 + 5 * wavelength_m(antenna.mhz))
     bodies = [] if sound else paint_defects(canvas, rng, back_m, length_m, deepest_m, sound_run_m)
     paint_face(canvas, rng)

@@ -1,7 +1,8 @@
 """Radar data sets and networks, which configs load through `custom_imports`. It needs the `train` extra."""
 
 import detection.training  # noqa: F401  (makes MMDetection importable, so it comes first)
+from gpr.training.site import SiteTiles
 from gpr.training.structure import StructureEntropy, StructureNet
 from gpr.training.tiles import RealTiles, SimulatedTiles
 
-__all__ = ["RealTiles", "SimulatedTiles", "StructureEntropy", "StructureNet"]
+__all__ = ["RealTiles", "SimulatedTiles", "SiteTiles", "StructureEntropy", "StructureNet"]

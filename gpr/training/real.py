@@ -31,7 +31,7 @@ def real_view(plot: Plot, others: Sequence[Plot], rows: int, rng: np.random.Gene
 
     columns = round(STRETCH * rows * width / height)
     outlines = [
-        Outline(CLASSES.index("KD"), np.linspace(x0, x1, 32), np.full(32, y0), np.full(32, y1))
+        Outline.of_box(CLASSES.index("KD"), x0, x1, y0, y1)
         for x0, y0, x1, y1 in cavities * np.tile((columns / width, rows / height), 2)
     ]
     structure = np.zeros((3, 2, columns), np.float32)

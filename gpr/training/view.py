@@ -22,6 +22,11 @@ class Outline:
     top_rows: np.ndarray
     bottom_rows: np.ndarray
 
+    @classmethod
+    def of_box(cls, label: int, x0: float, x1: float, y0: float, y1: float) -> "Outline":
+        steps = max(round(x1 - x0), 2)
+        return cls(label, np.linspace(x0, x1, steps), np.full(steps, y0), np.full(steps, y1))
+
 
 @dataclass(frozen=True)
 class View:

@@ -1,0 +1,45 @@
+"""`gpr finetune`."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from gpr.errors import InputError
+
+
+@click.command()
+@click.argument("dataset", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="A new .onnx file."
+)
+@click.option("--steps", type=click.IntRange(1, 1_000_000), default=600, show_default=True)
+@click.option(
+    "--teacher",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Weights of YOLOv5-master, to learn the data first and then teach it.",
+)
+def finetune(dataset: Path, out: Path, steps: int, teacher: Path | None) -> None:
+    """Fine-tune the packaged model on a data set from `gpr dataset`, and write a file for --model."""
+    from detection.errors import DetectionError
+
+    if out.suffix != ".onnx":
+        raise click.BadParameter("its name must end in .onnx", param_hint="-o")
+    if out.exists():
+        raise click.BadParameter(f"{out} exists, and earlier reports may rest on it", param_hint="-o")
+    if not (find_spec("torch") and find_spec("mmdet")):
+        raise click.ClickException('fine-tuning needs PyTorch: in the clone, run pip install ".[train]"')
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        # By name, because nothing else that a field laptop runs may depend on torch.
+        old, new = import_module("gpr.training.finetune").finetune(dataset, out, steps, teacher, click.echo)
+    except (DetectionError, InputError, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(f"\n{'On the held-back pictures':<26}{'Packaged':>9}{'New':>6}")
+    for name in ("found", "right_class", "missed", "false"):
+        click.echo(f"{name.replace('_', ' ').capitalize():<26}{getattr(old, name):>9}{getattr(new, name):>6}")
+    if new.missed + new.false >= old.missed + old.false:
+        click.echo(f"\nWrote {out}, but it is no better there. Keep the packaged model, or check more.")
+    else:
+        click.echo(f"\nWrote {out}. Use it on this site with: gpr detect ... --model {out}")

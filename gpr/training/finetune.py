@@ -1,0 +1,119 @@
+"""Fine-tuning the packaged model on a user's data set, and judging the result on its held-back part."""
+
+import logging
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmengine.config import Config
+
+from detection.errors import DetectionError
+from detection.export import export_onnx
+from detection.labels import LabelledPicture, read_labels
+from detection.runtime.overlap import iou
+from detection.training.cpu import tune_process
+from detection.training.loading import load_config, load_detector
+from detection.training.run import train
+from gpr.lining.findings import find_defects
+from gpr.lining.model import PACKAGED, Model, load_model
+from gpr.simulate.truth import CLASSES
+from gpr.training.site import opened
+
+#: A wheel holds the configs inside the package, and a checkout beside it.
+_PLACES = (Path(__file__).parents[1] / "configs", Path(__file__).parents[2] / "configs")
+CONFIGS = next(place for place in _PLACES if place.is_dir()) / "tunnel"
+_MATCH_IOU = 0.3
+
+
+@dataclass
+class Tally:
+    found: int = 0
+    right_class: int = 0
+    missed: int = 0
+    false: int = 0
+
+
+def finetune(
+    folder: Path, out: Path, iterations: int, teacher: Path | None, progress: Callable[[str], None]
+) -> tuple[Tally, Tally]:
+    """Write the new model to `out`. Returns the packaged model's tally and its own, on the val split."""
+    labels = read_labels(folder)
+    if not any(picture.marks for picture in labels.part("train")) or not labels.part("val"):
+        raise DetectionError(
+            f"{folder} needs labelled objects in a train split, and a val split to judge the result by. "
+            "`gpr dataset` makes both."
+        )
+    names = tuple(name.upper() if name.upper() in CLASSES else name for name in labels.classes)
+    classes = CLASSES if set(names) <= set(CLASSES) else names
+    held_back = read_labels(folder, classes=classes).part("val")
+    before = tally(load_model(), held_back)
+    tune_process()
+    with tempfile.TemporaryDirectory() as work:
+
+        def run(name: str, start: Path, **changes: Any) -> tuple[Config, Path]:
+            config = _site_config(name, folder, classes, iterations)
+            config.merge_from_dict({"load_from": str(start), "work_dir": str(Path(work, name)), **changes})
+            progress(f"Training the {name} for {iterations} steps")
+            train(config)
+            return config, Path(config.work_dir, f"iter_{iterations}.pth")
+
+        distilling = {}
+        if teacher:  # it learns the site first, or it would teach the mistakes that were just corrected
+            load_detector(load_config(CONFIGS / "teacher.py"), teacher)
+            config, checkpoint = run("teacher", teacher)
+            config.dump(Path(work, "teacher.py"))
+            distilling = {
+                key: load_config(CONFIGS / "distilled.py")[key] for key in ("runner_type", "distiller")
+            }
+            distilling["distiller"].update(
+                teacher_config=str(Path(work, "teacher.py")), teacher_checkpoint=str(checkpoint)
+            )
+        export_onnx(*run("student", PACKAGED / "tunnel.safetensors", **distilling), out)
+    return before, tally(load_model(out), held_back)
+
+
+def _site_config(name: str, folder: Path, classes: Sequence[str], iterations: int) -> Config:
+    config = load_config(CONFIGS / f"{name}.py")
+    card = config.model_card
+    card.classes, card.trained_on = (
+        classes,
+        f"{card.trained_on} Then fine-tuned on the data set {folder.name}.",
+    )
+    config.model.bbox_head.update(num_classes=len(classes), anchors=None)
+    config.train_dataloader.batch_size = 16
+    config.train_dataloader.dataset = dict(
+        type="SiteTiles",
+        folder=str(folder),
+        classes=classes,
+        preprocessing=card.preprocessing,
+        width=card.tile_size[1],
+    )
+    # Choosing a checkpoint by the held-back part would flatter the comparison on it.
+    for part in ("val", "test"):
+        config.update({f"{part}_{setting}": None for setting in ("dataloader", "cfg", "evaluator")})
+    config.train_cfg.max_iters, config.log_level = iterations, logging.getLevelName(logging.ERROR)
+    config.default_hooks.checkpoint.update(interval=iterations, save_best=None)
+    config.optim_wrapper.optimizer.lr = 0.001 if classes == CLASSES else 0.004  # new outputs start afresh
+    return config
+
+
+def tally(model: Model, pictures: Sequence[LabelledPicture]) -> Tally:
+    """At the model's own threshold. Surer findings choose their label first."""
+    counts = Tally()
+    for labelled in pictures:
+        picture, left = opened(labelled, model.scale), list(labelled.marks)
+        findings = find_defects(
+            picture, picture.pixels, model.predictor, model.predictor.card.score_threshold
+        )
+        for f in sorted(findings, key=lambda f: -f.score):
+            overlaps = iou(np.add((f.x0, f.y0, f.x1, f.y1), 0.5), np.reshape([m.box for m in left], (-1, 4)))
+            if overlaps.max(initial=0) >= _MATCH_IOU:
+                counts.found += 1
+                counts.right_class += left.pop(int(overlaps.argmax())).name == f.label
+            else:
+                counts.false += 1
+        counts.missed += len(left)
+    return counts

@@ -1,0 +1,79 @@
+"""The data set of a user's own labelled B-scans."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from mmdet.registry import DATASETS
+from torch.utils.data import Dataset
+
+from detection.data.samples import item_rng
+from detection.errors import DetectionError
+from detection.labels import LabelledPicture, read_labels
+from gpr.errors import InputError
+from gpr.lining.picture import Picture, Scale
+from gpr.lining.stored_picture import open_picture
+from gpr.simulate.canvas import log_uniform, smooth_noise
+from gpr.training.view import Outline, View
+
+
+def opened(labelled: LabelledPicture, scale: Scale) -> Picture:
+    try:
+        return open_picture(labelled.path, scale)
+    except InputError as error:
+        raise DetectionError(f"{labelled.name}: {error}") from None
+
+
+@DATASETS.register_module()
+class SiteTiles(Dataset):
+    """Random tiles from the train split of `folder`, which holds checked stretches of lines, or images."""
+
+    def __init__(
+        self, folder: str, classes: Sequence[str], preprocessing: dict[str, Any], width: int
+    ) -> None:
+        labels, scale = read_labels(folder, classes=classes), Scale.from_card(preprocessing)
+        self._views = [_view(p, labels.labels(p), opened(p, scale)) for p in labels.part("train")]
+        widths = np.array([view.pixels.shape[1] for view in self._views])
+        self._shares, self.width = widths / widths.sum(), width
+        self.metainfo = {"classes": tuple(classes)}
+
+    def __len__(self) -> int:
+        return max(len(self._views), 200)  # anchors for new classes are fitted to one pass
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        rng = item_rng()
+        view = self._views[rng.choice(len(self._views), p=self._shares)]
+        return _varied(view, self.width, rng).tile(0, self.width, rng.random() < 0.5)
+
+
+def _view(labelled: LabelledPicture, labels: np.ndarray, picture: Picture) -> View:
+    columns = picture.along.position_of(labelled.boxes[:, ::2] - 0.5).clip(0, picture.drawn_columns)
+    rows = picture.down.position_of(labelled.boxes[:, 1::2] - 0.5).clip(0, picture.recorded_rows)
+    outlines = [Outline.of_box(label, *x, *y) for label, x, y in zip(labels, columns, rows, strict=True)]
+    return View(picture.pixels(0, picture.drawn_columns), outlines)
+
+
+def _varied(view: View, width: int, rng: np.random.Generator) -> View:
+    """A random stretch, at another spacing, depth and gain. The top, where the direct wave is, stays put."""
+    height, length = view.pixels.shape[:2]
+    zoom = max(log_uniform(rng, 0.8, 1.25), min(width / length, 1.25))
+    start = np.clip(rng.uniform(-0.15, 1.15), 0, 1) * max(length - width / zoom, 0)
+    columns = np.arange(min(width, round(length * zoom))) + 0.5
+    deeper = np.exp(rng.uniform(-0.1, 0.1) + rng.uniform(0, 0.06) * smooth_noise(rng, columns.shape, (30,)))
+    grid = np.broadcast_arrays(
+        start + columns / zoom - 0.5, (np.arange(height)[:, None] + 0.5) / deeper - 0.5
+    )
+    x, y = (values.astype(np.float32) for values in grid)
+    pixels = cv2.remap(view.pixels, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    echoes = (pixels[..., :2] - np.float32(128)) * log_uniform(rng, 0.8, 1.25)
+    echoes += rng.uniform(0, 5) * rng.standard_normal((*x.shape, 1), np.float32)
+    pixels[..., :2] = np.clip(128.5 + echoes, 0, 255)
+
+    outlines = []
+    for outline in view.outlines:
+        at = (outline.columns - start) * zoom
+        factor = np.interp(at, columns, deeper)
+        bottom_rows = np.minimum(factor * outline.bottom_rows, height)
+        outlines.append(Outline(outline.label, at, factor * outline.top_rows, bottom_rows))
+    return View(pixels, outlines)
