@@ -25,6 +25,7 @@ def review(out: Path, port: int | None, no_browser: bool) -> None:
 
     import waitress
 
+    from gpr.processing.threads import serial_blas
     from gpr.review.folder import Folder
     from gpr.review.guard import LOOPBACK
     from gpr.review.report_keeper import ReportKeeper
@@ -42,7 +43,7 @@ def review(out: Path, port: int | None, no_browser: bool) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a burst of tiles is no fault
     server = waitress.create_server(make_app(folder, keeper, port), sockets=[listener], threads=6)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with keeper:
+    with keeper, serial_blas():
         click.echo(f"The review is at {address}\nEvery edit is saved at once. Press Ctrl-C to stop.")
         if sys.stdout.isatty() and not no_browser:
             webbrowser.open(address)

@@ -16,6 +16,7 @@ from detection.labels.source import Source as LabelSource
 from gpr.errors import attempted
 from gpr.lining.stored_picture import save_picture
 from gpr.phrases import Words
+from gpr.processing.threads import serial_blas
 from gpr.review.blocks import MOST_COLUMNS, TAIL_COLUMNS, Stretch, blocks_of
 from gpr.review.edits import Source
 from gpr.review.folder import Folder
@@ -77,11 +78,12 @@ def checked_labels(
     """With a group for each picture, and no split yet. The pictures are drawn into `scratch`."""
     results = Folder(out).now().results
     notes = [f"{file}: {notice.told(Words())}" for file, notice in results.notices]
-    files = _checked_files(results, out, notes)
-    cuts = [_image(file) for file in files if file.one.opened.job.is_image]
-    radar = [file for file in files if not file.one.opened.job.is_image]
-    for site in dict.fromkeys(file.site for file in radar):
-        cuts += _blocks([file for file in radar if file.site == site], scratch)
+    with serial_blas():
+        files = _checked_files(results, out, notes)
+        cuts = [_image(file) for file in files if file.one.opened.job.is_image]
+        radar = [file for file in files if not file.one.opened.job.is_image]
+        for site in dict.fromkeys(file.site for file in radar):
+            cuts += _blocks([file for file in radar if file.site == site], scratch)
     if not cuts:
         raise LabelError(*notes, f"{out}: no stretch is checked yet; do that with `gpr review`")
     used = {mark.name for cut in cuts for mark in cut.picture.marks}
