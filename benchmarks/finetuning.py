@@ -38,7 +38,7 @@ def ducts_and_rubble(canvas: Canvas, rng: np.random.Generator, back_m: np.ndarra
     for x_m in np.arange(rng.uniform(0, 3), LENGTH_M, 4.0):
         for duct in range(5):
             canvas.disc(x_m + 0.13 * duct, 0.15 + rng.normal(0, 0.005), 0.045, AIR)
-    for x_m in rng.uniform(*canvas.x_m[[0, -1]], round(8 * LENGTH_M)):
+    for x_m in rng.uniform(canvas.x_m[0], canvas.x_m[-1], round(8 * LENGTH_M)):
         z_m = np.interp(x_m, canvas.x_m, back_m) + rng.uniform(0.12, 0.6)
         canvas.disc(x_m, z_m, rng.uniform(0.03, 0.08), Material(rng.choice((4.0, 15.0)), 0.002))
     return []

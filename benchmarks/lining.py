@@ -41,7 +41,7 @@ class Line:
 
     def is_clear(self, at_m: np.ndarray) -> np.ndarray:
         ends_m = np.reshape([(d["start_m"] - 0.3, d["end_m"] + 0.3) for d in self.truth["defects"]], (-1, 2))
-        return ~((at_m[:, None] >= ends_m[:, 0]) & (at_m[:, None] <= ends_m[:, 1])).any(axis=1)
+        return np.sum((at_m[:, None] >= ends_m[:, 0]) & (at_m[:, None] <= ends_m[:, 1]), axis=1) == 0
 
     def matches(self) -> Iterator[tuple[Defect, Defect]]:
         """Pairs of a finding and its defect. Surer findings choose first."""

@@ -26,13 +26,18 @@ simulated = dict(
         shares={"intact": 2, "utility": 2, "p-gpr": 1, "korea-lining": 3, "gprpy": 1},
     ),
 )
+# Most of a tunnel is sound. A model that seldom sees a whole sound line calls its strongest echo a defect.
+sound = dict(
+    simulated, folder="work_dirs/lines/sound-train", augmentation=dict(warp=0.7, clutter=0.3, image=0.05)
+)
 ground = dict(
     _base_.real,
     shares={"cavity": 5, "utility": 3, "intact": 1, "p-gpr": 0.6, "gprpy": 0.1},
     mixed_with=("intact", "utility"),
 )
 train_dataloader = dict(
-    batch_size=32, dataset=dict(type="Mixture", datasets=[simulated, ground], shares=[0.91, 0.09])
+    batch_size=32,
+    dataset=dict(type="Mixture", datasets=[simulated, sound, ground], shares=[0.64, 0.28, 0.08]),
 )
 optim_wrapper = dict(optimizer=dict(lr=0.007))
 param_scheduler = dict(decay="linear")

@@ -4,7 +4,7 @@ _base_ = "_data.py"
 model = dict(
     type="StructureNet", data_preprocessor=dict(type="DetDataPreprocessor", mean=[128.0] * 3, std=[64.0] * 3)
 )
-model_card = dict(preprocessing=_base_.preprocessing, thresholds=dict(back=0.65, rebar=0.4, arch=0.4))
+model_card = dict(preprocessing=_base_.preprocessing, thresholds=dict(back=0.65, rebar=0.5, arch=0.4))
 
 simulated = dict(
     _base_.tiles,

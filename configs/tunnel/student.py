@@ -9,4 +9,4 @@ model = dict(
     # One echo is one finding, and it is an alarm even if its class is in doubt.
     test_cfg=dict(suppression=dict(class_agnostic=True, objectness_only=True, overlap_threshold=0.25)),
 )
-train_cfg = dict(max_iters=15_000, val_interval=1500)
+train_cfg = dict(max_iters=17_000, val_interval=1000)

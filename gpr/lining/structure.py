@@ -30,6 +30,8 @@ _NEAR_ROWS = 2
 _MARGIN_COLUMNS = 32
 #: The back is given only where this many steps in a row follow on, each within so many rows of the last.
 _LEAST_RUN, _MOST_JUMP_ROWS = 3, 5
+#: Bars come in layers. One with fewer than so many within so many columns, itself included, is something else.
+_LEAST_BARS, _LAYER_COLUMNS = 3, 96
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,8 @@ class StructureReader:
     def result(self) -> Structure:
         back, rebar, arches = (np.hstack(self._found[kind]) for kind in KINDS)
         back[1] = _without_scraps(back[1])
+        before, after = np.searchsorted(rebar[0], rebar[0] + [[-_LAYER_COLUMNS], [_LAYER_COLUMNS]])
+        rebar = rebar[:, after - before >= _LEAST_BARS]
         return Structure(*map(self._points, (back, rebar, arches)))
 
     def _points(self, found: np.ndarray) -> Points:

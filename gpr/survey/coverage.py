@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from typing import Any
 
 import numpy as np
 
@@ -70,7 +71,7 @@ def cover(
         for a, b in combinations(spans, 2)
         if a[0] < b[1] and b[0] < a[1]
     ]
-    ends = [
+    ends: list[Any] = [
         extent,
         seams,
         *spans,

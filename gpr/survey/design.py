@@ -188,6 +188,7 @@ def _metres(text: str, column: Column, table_unit: str | None) -> float | None:
     if grouped := re.fullmatch(r"([1-9])([.,])(\d{3})(?:(?!\2)[.,](\d+))?", digits):
         readings.add(f"{grouped[1]}{grouped[3]}.{grouped[4] or 0}")
     numbers = [float(r) for r in readings if r.count(".") < 2]
+    tries: list[tuple[tuple[str | None, ...], dict[str, tuple[float, float]]]]
     tries = [((unit or table_unit,), _POSSIBLE_M)]
     if not unit:  # one in the title may be meant for other columns
         tries.append((("mm", "cm", "m"), _USUAL_M))

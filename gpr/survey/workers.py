@@ -60,7 +60,7 @@ def on_cluster(
         from distributed import Client, KilledWorker
         from distributed.comm import resolve_address
     except ImportError:
-        raise InputError("--cluster needs Dask: pip install 'gpr-toolkit[cluster]'") from None
+        raise InputError("--cluster needs Dask: in the clone, run pip install '.[cluster]'") from None
     try:
         resolve_address(address)  # a client with a malformed one hangs when it is collected
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)

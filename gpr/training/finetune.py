@@ -19,6 +19,7 @@ from detection.training.loading import load_config, load_detector
 from detection.training.run import train
 from gpr.lining.findings import find_defects
 from gpr.lining.model import PACKAGED, Model, load_model
+from gpr.processing.threads import serial_blas
 from gpr.simulate.truth import CLASSES
 from gpr.training.site import opened
 
@@ -104,10 +105,10 @@ def tally(model: Model, pictures: Sequence[LabelledPicture]) -> Tally:
     """At the model's own threshold. Surer findings choose their label first."""
     counts = Tally()
     for labelled in pictures:
-        picture, left = opened(labelled, model.scale), list(labelled.marks)
-        findings = find_defects(
-            picture, picture.pixels, model.predictor, model.predictor.card.score_threshold
-        )
+        with serial_blas():  # idle BLAS threads spin, on the cores that the model needs
+            picture, predictor = opened(labelled, model.scale), model.predictor
+            findings = find_defects(picture, picture.pixels, predictor, predictor.card.score_threshold)
+        left = list(labelled.marks)
         for f in sorted(findings, key=lambda f: -f.score):
             overlaps = iou(np.add((f.x0, f.y0, f.x1, f.y1), 0.5), np.reshape([m.box for m in left], (-1, 4)))
             if overlaps.max(initial=0) >= _MATCH_IOU:

@@ -10,6 +10,7 @@ from gpr.simulate.canvas import log_uniform, smooth_noise
 from gpr.simulate.truth import CLASSES
 from gpr.training.public import Plot
 from gpr.training.view import Outline, View
+from gpr.training.warp import read_at
 
 #: A cavity with less of its box in view is not drawn again.
 _LEAST_IN_VIEW = 0.45
@@ -24,7 +25,7 @@ def real_view(plot: Plot, others: Sequence[Plot], rows: int, rng: np.random.Gene
     width = round(height * np.clip(plot.grey.shape[1] / len(plot.grey), 1, 2) * log_uniform(rng, 0.85, 1.15))
     grey, cavities, back_rows = _reframed(plot, (height, width), rng)
     if others and rng.random() < 0.6:
-        other = _reframed(others[rng.integers(len(others))], grey.shape, rng)[0]
+        other = _reframed(others[int(rng.integers(len(others)))], grey.shape, rng)[0]
         other *= log_uniform(rng, 0.15, 0.9) * np.ptp(grey) / max(np.ptp(other), 60)
         grey = _pasted(grey, cavities, other, rng) if len(cavities) and rng.random() < 0.5 else grey + other
     grey = _exposed(grey, rng)
@@ -74,8 +75,7 @@ def _reframed(
             break
     x, y = ((np.arange(n) + 0.5 - s) / z - 0.5 for n, s, z in zip(size, shift, zoom, strict=True))
     bend = rng.uniform(0, 0.025) * len(plot.grey) * smooth_noise(rng, (len(x),), (log_uniform(rng, 15, 60),))
-    grid = (a.astype(np.float32) for a in np.broadcast_arrays(x, y[:, None] + bend))
-    grey = cv2.remap(plot.grey, *grid, cv2.INTER_CUBIC)
+    grey = read_at(plot.grey, x, y[:, None] + bend)
     for box in boxes:
         box[1::2] = np.clip(box[1::2] - zoom[1] * bend[int(box[0]) : int(box[2]) + 1].mean(), 0, shape[0])
     back_rows = None

@@ -16,6 +16,7 @@ from gpr.lining.picture import Picture, Scale
 from gpr.lining.stored_picture import open_picture
 from gpr.simulate.canvas import log_uniform, smooth_noise
 from gpr.training.view import Outline, View
+from gpr.training.warp import read_at
 
 
 def opened(labelled: LabelledPicture, scale: Scale) -> Picture:
@@ -61,13 +62,10 @@ def _varied(view: View, width: int, rng: np.random.Generator) -> View:
     start = np.clip(rng.uniform(-0.15, 1.15), 0, 1) * max(length - width / zoom, 0)
     columns = np.arange(min(width, round(length * zoom))) + 0.5
     deeper = np.exp(rng.uniform(-0.1, 0.1) + rng.uniform(0, 0.06) * smooth_noise(rng, columns.shape, (30,)))
-    grid = np.broadcast_arrays(
-        start + columns / zoom - 0.5, (np.arange(height)[:, None] + 0.5) / deeper - 0.5
-    )
-    x, y = (values.astype(np.float32) for values in grid)
-    pixels = cv2.remap(view.pixels, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    x, y = start + columns / zoom - 0.5, (np.arange(height)[:, None] + 0.5) / deeper - 0.5
+    pixels = read_at(view.pixels, x, y, cv2.BORDER_REPLICATE)
     echoes = (pixels[..., :2] - np.float32(128)) * log_uniform(rng, 0.8, 1.25)
-    echoes += rng.uniform(0, 5) * rng.standard_normal((*x.shape, 1), np.float32)
+    echoes += rng.uniform(0, 5) * rng.standard_normal((*y.shape, 1), np.float32)
     pixels[..., :2] = np.clip(128.5 + echoes, 0, 255)
 
     outlines = []

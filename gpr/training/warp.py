@@ -48,5 +48,12 @@ class Warp:
         sources = samples - self.stretch * np.clip(
             late / (1 + self.stretch), 0, self.ramp_ns / solution.dt_ns
         )
-        columns = np.tile(np.arange(n_traces, dtype=np.float32), (n_samples, 1))
-        return cv2.remap(solution.field_v_m, columns, sources.astype(np.float32), cv2.INTER_CUBIC)
+        return read_at(solution.field_v_m, np.arange(n_traces), sources)
+
+
+def read_at(
+    values: np.ndarray, x: np.ndarray, y: np.ndarray, border: int = cv2.BORDER_CONSTANT
+) -> np.ndarray:
+    """Cubic interpolation at these indices, which broadcast to the result's shape."""
+    x, y = (indices.astype(np.float32, order="C") for indices in np.broadcast_arrays(x, y))
+    return cv2.remap(values, x, y, cv2.INTER_CUBIC, borderMode=border)

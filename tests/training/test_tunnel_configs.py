@@ -26,7 +26,7 @@ def trained(name, lines, work_dir):
     options = {f"{part}_dataloader.dataset.folder": lines for part in ("val", "test")}
     options |= {"train_cfg.max_iters": 20, "train_dataloader.batch_size": 4, "work_dir": str(work_dir)}
     config = load_config(CONFIGS / name, options)
-    config.train_dataloader.dataset.shares = [1, 0]
+    config.train_dataloader.dataset.shares = [1] + [0] * (len(config.train_dataloader.dataset.shares) - 1)
     config.train_dataloader.dataset.datasets[0].update(folder=lines, clutter=None)
     losses = train(config).message_hub.get_scalar("train/loss").data[0]
     assert losses[-5:].mean() < losses[:5].mean()
