@@ -7,6 +7,10 @@ model = dict(
     neck=dict(out_channels=(64, 64, 96)),
     bbox_head=dict(num_classes=5, anchors=_base_.anchors, loss=dict(overlap="eiou")),
     # One echo is one finding, and it is an alarm even if its class is in doubt.
-    test_cfg=dict(suppression=dict(class_agnostic=True, objectness_only=True, overlap_threshold=0.25)),
+    test_cfg=dict(
+        suppression=dict(
+            method="rwnms", class_agnostic=True, objectness_only=True, overlap_threshold=0.1, sigma=0.02
+        )
+    ),
 )
 train_cfg = dict(max_iters=17_000, val_interval=1000)
