@@ -29,6 +29,7 @@ from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.export import export_line
 from gpr.simulate.scene import Scene, random_scene
 from gpr.simulate.truth import Steel
+from gpr.survey.defects import Defect
 
 MHZ, LENGTH_M, LINES, REVIEWED = 400, 25.0, 24, 7
 GPR = [sys.executable, "-c", "from gpr.cli import main; main()"]
@@ -54,21 +55,23 @@ class Site(Campaign):
 def play_inspector(review: Review, path: Path) -> Counter:
     """Fit a finding to each true defect or draw one, reject the others, and mark the line as checked."""
     name, margin_ns, done = path.with_suffix(".DZT").name, 0.7 * period_ns(MHZ), Counter[str]()
-    findings = review.findings(name)
+
+    def unreviewed() -> list[Defect]:  # asked afresh, since a box takes in the findings under it
+        return [finding for finding in review.findings(name) if finding.verdict == "unreviewed"]
+
     for defect in store.load(path).truth.defects:
         top_ns = np.array(defect.top_ns)
         bottom_ns = np.minimum(defect.bottom_ns, top_ns + (2 * margin_ns if defect.label == "CS" else np.inf))
         box = defect.start_m, defect.end_m, top_ns.min() - margin_ns, bottom_ns.max() + margin_ns
-        on_it = (f for f in findings if box[0] < (f.start + f.end) / 2 < box[1])
+        on_it = (f for f in unreviewed() if box[0] < (f.start + f.end) / 2 < box[1])
         if finding := next((f for f in on_it if abs((f.top_m or 0) - defect.top_m) <= 0.2), None):
-            findings.remove(finding)
             review.relabel(finding, defect.label)
             review.resize(finding, *box)
         else:
             review.draw(name, defect.label, *box)
         done["confirmed" if finding else "drawn"] += 1
-    for finding in findings:
-        review.reject(finding)
+    while left := unreviewed():
+        review.reject(left[0])
         done["rejected"] += 1
     review.check(name)
     return done

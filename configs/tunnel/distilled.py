@@ -1,4 +1,4 @@
-# The student, taught by teacher.py with all four terms.
+# The student, taught by teacher.py with all four terms. Their weights are not tuned.
 _base_ = ["student.py", "../_base_/distill.py"]
 
 distiller = dict(
