@@ -30,7 +30,7 @@ _NEAR_ROWS = 2
 _MARGIN_COLUMNS = 32
 #: The back is given only where this many steps in a row follow on, each within so many rows of the last.
 _LEAST_RUN, _MOST_JUMP_ROWS = 3, 5
-#: Bars come in layers. One with fewer than so many within so many columns, itself included, is something else.
+#: Bars come in layers of at least so many within so many columns. A lone one is something else.
 _LEAST_BARS, _LAYER_COLUMNS = 3, 96
 
 

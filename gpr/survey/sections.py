@@ -10,7 +10,7 @@ from gpr.survey.chainage import Alignment
 from gpr.survey.design import DesignValue, design_at
 from gpr.survey.picks import THICKNESS_STEP_M, Picks
 from gpr.survey.rules import Rules
-from gpr.survey.spans import covers, length_within
+from gpr.survey.spans import covers, length_within, without
 from gpr.survey.thickness import Thickness
 
 #: A count over less than this part of a section does not speak for it.
@@ -118,9 +118,9 @@ def _counted(
     expected, verdict = None, None
     if design_m:
         expected = round(seen / design_m)
-        verdict = (
-            "too_few" if expected - len(at) > max(rules.steel_tolerance * expected, 1) else "as_designed"
-        )
+        # Each stretch in sight may begin just after a piece, and so hold one fewer than its length suggests.
+        allowed = max(rules.steel_tolerance * expected, len(without(np.array([span]), hidden)))
+        verdict = "too_few" if expected - len(at) > allowed else "as_designed"
     elif design_m == 0:
         # A pipe or a joint's waterstop now and then is not a row of steel.
         expected, verdict = 0, "not_designed" if len(at) > max(0.3 * seen, 2) else "as_designed"

@@ -18,6 +18,7 @@ from gpr.lining.assessment import assess
 from gpr.lining.model import load_model
 from gpr.processing import process
 from gpr.radargram import Radargram
+from gpr.review import Review
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.solver import Sweep, solve
 from gpr.survey import runs
@@ -71,6 +72,10 @@ def test_the_demo_finds_the_defects_of_its_survey_and_needs_no_torch(tmp_path):
     # The marked line has 48 bars, every 25 cm from 10 cm past the start.
     bars_m = [float(r["at_m"]) for r in steel if (r["file"], r["kind"]) == ("right-haunch.DZT", "rebar")]
     assert len(bars_m) == pytest.approx(48, abs=4)
+    # One line has its bars too far apart. Arches are as designed, though a defect and a lift-off hide some.
+    sections = [(line.track.position, s) for line in Review(out).lines for s in line.sections]
+    assert [position for position, s in sections if s.rebar.verdict != "as_designed"] == ["left haunch"]
+    assert {s.arches.verdict for _, s in sections} == {"as_designed"}
     blind = [(r["line"], r["reason"]) for r in table(out, "coverage") if "defects" in r["not_assessed"]]
     assert blind == [("left sidewall", "lift_off"), ("right sidewall", "not_surveyed")]
 
