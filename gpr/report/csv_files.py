@@ -13,6 +13,7 @@ from gpr.survey.picks import Picks
 from gpr.survey.results import LineResult, Results
 from gpr.survey.spans import covers
 
+_BLOCK_ROWS = 4096
 _FORMULA = ("=", "+", "-", "@")
 _DEFECTS = (
     "file", "class", "score", "x0", "y0", "x1", "y1", "start_m", "end_m", "top_m", "top_ns", "channel",
@@ -53,9 +54,12 @@ def _line(line: LineResult) -> str:
     return _text(" ".join(filter(None, (line.track.position, line.track.detail))))
 
 
-def _numbers(values: ArrayLike | Sequence[float | None], digits: int = 3) -> list[str]:
-    text = (f"%.{digits}f\n" * len(numbers := np.array(values, float).tolist())) % tuple(numbers)
-    return text.replace("nan", "").split("\n")[:-1]
+def _numbers(values: ArrayLike | Sequence[float | None], digits: int = 3) -> Iterator[str]:
+    """A block at a time: a long line's columns would fill the memory as strings."""
+    values = np.asarray(values, float)
+    for start in range(0, len(values), _BLOCK_ROWS):
+        numbers = tuple(values[start : start + _BLOCK_ROWS].tolist())
+        yield from (f"%.{digits}f\n" * len(numbers) % numbers).replace("nan", "").split("\n")[:-1]
 
 
 def _metres(results: Results, line: LineResult, at: ArrayLike, is_end: bool = False) -> np.ndarray:
@@ -100,7 +104,7 @@ def _defects(results: Results, line: LineResult) -> Rows:
 
 def _picks(
     results: Results, line: LineResult, picks: Picks
-) -> tuple[list[str], list[str], list[Iterable[object]]]:
+) -> tuple[list[str], Iterator[str], list[Iterable[object]]]:
     """The columns `file` and `at_m`, and those of `_PICK`."""
     runs = picks.run.astype(int).tolist()
     files = {one.index: _path(one.run.entry.name) for one in line.owned}
@@ -120,12 +124,11 @@ def _thickness(results: Results, line: LineResult) -> Rows:
     thickness = line.thickness
     files, at_m, last = _picks(results, line, thickness.back)
     is_spoilt = np.isnan(thickness.trusted_m) & np.isfinite(thickness.back.depth_m)
-    verdicts = np.select(
-        [thickness.is_thin, thickness.is_judged, is_spoilt], ["fail", "pass", "not assessed"], ""
-    )
+    cases = np.select([thickness.is_thin, thickness.is_judged, is_spoilt], [1, 2, 3]).tolist()
+    verdicts = (("", "fail", "pass", "not assessed")[case] for case in cases)
     measures = _numbers(thickness.back.depth_m), _numbers(thickness.design_m)
-    origins = np.where(covers(line.corrected, thickness.back.at), "drawn", "model").tolist()
-    return zip(files, at_m, *measures, verdicts.tolist(), *last, origins, strict=False)
+    origins = ("drawn" if is_drawn else "model" for is_drawn in covers(line.corrected, thickness.back.at))
+    return zip(files, at_m, *measures, verdicts, *last, origins, strict=False)
 
 
 def _steel(results: Results, line: LineResult) -> Rows:
