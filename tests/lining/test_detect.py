@@ -117,7 +117,8 @@ def test_a_20_m_gap_keeps_its_length_however_the_file_is_cut(built_line, tmp_pat
     # The antenna goes back and forth over 4 m of the gap.
     traces = np.r_[0:350, 350:250:-1, 250:750]
     write(built_line.replace(data=built_line.data[:, traces]), tmp_path / "long.dzt")
-    _, (gap, _), _ = detect(tmp_path / "out", tmp_path / "long.dzt")
+    _, rows, _ = detect(tmp_path / "out", tmp_path / "long.dzt")
+    (gap,) = (row for row in rows if float(row["start_m"]) < 30)  # the water is at 31 m
     assert (float(gap["length_m"]), gap["grade"]) == (pytest.approx(20, abs=0.6), "IV")
     at_m = [float(row["at_m"]) for row in table(tmp_path / "out", "thickness")]
     assert np.allclose(np.diff(at_m), 0.25)
