@@ -9,6 +9,7 @@ from PIL import Image
 
 from gpr.errors import InputError
 from gpr.lining.picture import Axis, Picture, Scale
+from gpr.processing.curves import runs_of
 from gpr.processing.operators import envelope_of
 
 #: Plots are usually squeezed along the line.
@@ -71,7 +72,7 @@ def _sides(array: np.ndarray) -> tuple[np.ndarray, ...]:
 
 def _inked(is_inked: np.ndarray) -> slice:
     """The longest stretch of ink. A short break is a white band of the plot; a thin run is an axis."""
-    edges = np.flatnonzero(np.diff(is_inked, prepend=False, append=False)).reshape(-1, 2)
+    edges = runs_of(is_inked)
     runs = edges[edges[:, 1] - edges[:, 0] > 2]
     if not len(runs):
         return slice(0, len(is_inked))

@@ -12,6 +12,11 @@ def thinned(traces: np.ndarray, limit: int) -> np.ndarray:
     return traces if count <= limit else traces[:, np.linspace(0, count - 1, limit).round().astype(int)]
 
 
+def runs_of(mask: np.ndarray) -> np.ndarray:
+    """The first index of each run of true values, and the one after its last."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
 def median_trace(traces: np.ndarray) -> np.ndarray:
     # NumPy's vectorised sort is several times as fast as the selection in `np.median`.
     ordered = np.array(traces, dtype=np.float32, order="C")

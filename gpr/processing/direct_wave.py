@@ -6,7 +6,7 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.physics import period_ns
-from gpr.processing.curves import median_trace, smoothed, thinned
+from gpr.processing.curves import median_trace, runs_of, smoothed, thinned
 from gpr.processing.operators import bandpass_response, dewow_response, envelope_of, filtered
 
 #: An arrival is strong from this part of the strongest one. Recorded gain can lift an echo well over it.
@@ -81,7 +81,7 @@ def _unclipped(trace: np.ndarray) -> np.ndarray:
     result = trace.copy()
     for rail in (trace.max(), trace.min()):
         flat = np.abs(trace - rail) <= 1e-4 * np.ptp(trace)
-        for start, stop in np.flatnonzero(np.diff(flat, prepend=False, append=False)).reshape(-1, 2):
+        for start, stop in runs_of(flat):
             if stop - start < 2 or start < 2 or stop > len(trace) - 2:
                 continue
             rise = max(np.diff(trace[start - 2 : start + 1]), key=abs)

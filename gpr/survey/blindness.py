@@ -6,9 +6,10 @@ from gpr.lining.assessment import KNOWN_MHZ
 from gpr.lining.quality import Quality
 from gpr.lining.timing import Timing
 from gpr.physics import NOMINAL_PERMITTIVITY, echo_time_ns, period_ns
+from gpr.processing.curves import runs_of
 from gpr.survey.design import Design, design_at
 from gpr.survey.passes import Pass
-from gpr.survey.spans import covers, runs_of, united
+from gpr.survey.spans import covers, united
 
 SUBJECTS = ("defects", "thickness", "rebar", "arches")
 _BEHIND = ("defects", "thickness", "arches")

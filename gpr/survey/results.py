@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from gpr.phrases import Notice
+from gpr.processing.curves import runs_of
 from gpr.survey.calibration import CoreResult, calibrate
 from gpr.survey.chainage import Alignment
 from gpr.survey.checking import checked_spans, marked_spans, shown_part
@@ -20,7 +21,7 @@ from gpr.survey.passes import Pass, Permittivity, Track, tracks_of
 from gpr.survey.picks import Owned, Picks, arches_of, back_of, rebar_of
 from gpr.survey.runs import Run
 from gpr.survey.sections import Section, sections_of
-from gpr.survey.spans import covers, length_within, runs_of, united
+from gpr.survey.spans import covers, length_within, united
 from gpr.survey.store import Record
 from gpr.survey.survey import Survey
 from gpr.survey.thickness import Thickness, ThinStretch, judge, point_spans, thin_stretches

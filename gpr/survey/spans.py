@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-
-def runs_of(mask: np.ndarray) -> np.ndarray:
-    """The first index of each run of true values, and the one after its last."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+from gpr.processing.curves import runs_of
 
 
 def united(spans: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:

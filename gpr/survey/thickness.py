@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpr.processing.curves import runs_of
 from gpr.survey.picks import THICKNESS_STEP_M, Picks
 from gpr.survey.rules import Rules
-from gpr.survey.spans import runs_of
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Fine-tuning the packaged model on a user's data set, and judging the result on its held-back part."""
 
-import logging
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -66,9 +65,8 @@ def finetune(
             load_detector(load_config(CONFIGS / "teacher.py"), teacher)
             config, checkpoint = run("teacher", teacher)
             config.dump(Path(work, "teacher.py"))
-            distilling = {
-                key: load_config(CONFIGS / "distilled.py")[key] for key in ("runner_type", "distiller")
-            }
+            distilled = load_config(CONFIGS / "distilled.py")
+            distilling = {"runner_type": distilled.runner_type, "distiller": distilled.distiller}
             distilling["distiller"].update(
                 teacher_config=str(Path(work, "teacher.py")), teacher_checkpoint=str(checkpoint)
             )
@@ -95,7 +93,7 @@ def _site_config(name: str, folder: Path, classes: Sequence[str], iterations: in
     # Choosing a checkpoint by the held-back part would flatter the comparison on it.
     for part in ("val", "test"):
         config.update({f"{part}_{setting}": None for setting in ("dataloader", "cfg", "evaluator")})
-    config.train_cfg.max_iters, config.log_level = iterations, logging.getLevelName(logging.ERROR)
+    config.train_cfg.max_iters, config.log_level = iterations, "ERROR"
     config.default_hooks.checkpoint.update(interval=iterations, save_best=None)
     config.optim_wrapper.optimizer.lr = 0.001 if classes == CLASSES else 0.004  # new outputs start afresh
     return config
