@@ -7,17 +7,18 @@ The other two have random weights, which take as long as trained ones. All get b
 
 import subprocess
 import sys
-import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from detection.cost import median_times_ms
 from detection.export import export_onnx
 from detection.runtime.predictor import Session
 from detection.training.loading import build_detector, load_config
 from detection.weights import write_safetensors
-from gpr.lining.model import PACKAGED
+from gpr.packaged import PACKAGED
 from gpr.training.finetune import CONFIGS
 
 SHAPE = (4, 96, 256, 3)
@@ -47,13 +48,8 @@ def main(peer_python: str) -> None:
                 np.ascontiguousarray(tiles.transpose(0, 3, 1, 2) / np.float32(255)),
             ),
         }
-    seconds: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(60):  # in turns, so that a busy moment slows all alike
-        for name, (session, batch) in runs.items():
-            began = time.perf_counter()
-            session.run(batch)
-            seconds[name].append(time.perf_counter() - began)
-    ms = {name: 1000 * np.median(times) / SHAPE[0] for name, times in seconds.items()}
+    times_ms = median_times_ms([partial(session.run, batch) for session, batch in runs.values()])
+    ms = {name: time / SHAPE[0] for name, time in zip(runs, times_ms, strict=True)}
     print("| Network | ms a tile | Times ours |\n|---|---|---|")
     for name in runs:
         print(f"| {name} | {ms[name]:.2f} | {ms[name] / ms['tunnel']:.1f} |")

@@ -1,7 +1,8 @@
 """What a model costs: parameters, arithmetic and time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +28,18 @@ def count_flops(model: nn.Module, tile_size: Sequence[int]) -> int:
     return counter.get_total_flops()
 
 
-def latencies_ms(files: Sequence[Path], tile_size: Sequence[int], threads: int) -> list[float]:
-    """Each model file's median time on one tile. They take turns, so that a busy machine slows all alike."""
-    predictors = [Predictor(path, threads) for path in files]
-    tile = np.random.default_rng(0).integers(0, 256, (1, *tile_size, 3), dtype=np.uint8)
-    seconds = np.zeros((_ROUNDS, len(files)))
+def latencies_ms(files: Sequence[Path], tile_size: Sequence[int] | None, threads: int) -> list[float]:
+    """Each model file's median time on one tile: of that size, or else of its own."""
+    rng, predictors = np.random.default_rng(0), [Predictor(path, threads) for path in files]
+    tiles = [rng.integers(0, 256, (1, *(tile_size or p.card.tile_size), 3), np.uint8) for p in predictors]
+    return median_times_ms([partial(p.candidates, tile) for p, tile in zip(predictors, tiles, strict=True)])
+
+
+def median_times_ms(jobs: Sequence[Callable[[], object]]) -> list[float]:
+    """They take turns, so that a busy machine slows all alike."""
+    seconds = np.zeros((_ROUNDS, len(jobs)))
     for turn, which in np.ndindex(seconds.shape):
         start = time.perf_counter()
-        predictors[which].candidates(tile)
+        jobs[which]()
         seconds[turn, which] = time.perf_counter() - start
     return (1000 * np.median(seconds, 0)).tolist()

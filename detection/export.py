@@ -20,7 +20,13 @@ from detection.quantisation import quantise
 from detection.runtime import ModelCard, Predictor
 from detection.runtime.card import METADATA_KEY
 from detection.runtime.framing import Framing
-from detection.training.loading import build_dataset, dataset_settings, load_detector, padding_colour
+from detection.training.loading import (
+    build_dataset,
+    dataset_settings,
+    load_detector,
+    padding_colour,
+    picture_sets,
+)
 
 BOX_TOLERANCE_PX = 0.05
 SCORE_TOLERANCE = 1e-3
@@ -87,12 +93,10 @@ def _calibration_pictures(config: Config, stride: int) -> list[np.ndarray]:
 
 def _validated_framing(config: Config) -> dict[str, Any]:
     """The card's `tile_size` and `framing`, if the config validates on picture files as they are."""
-    ways, settings = set(), [dataset_settings(config, "val") or dataset_settings(config, "test")]
-    while settings:
-        dataset = settings.pop()
-        settings += dataset.get("datasets", [])
-        if dataset.get("type") == "Pictures":
-            ways.add((tuple(dataset["tile_size"]), Framing(**dataset.get("framing") or {})))
+    ways = {
+        (tuple(dataset["tile_size"]), Framing(**dataset.get("framing") or {}))
+        for dataset in picture_sets(dataset_settings(config, "val") or dataset_settings(config, "test"))
+    }
     if len(ways) > 1:
         raise DetectionError("The validation data sets differ in tile_size or framing, and a model has one.")
     return dict(zip(("tile_size", "framing"), ways.pop(), strict=True)) if ways else {}

@@ -22,6 +22,10 @@ class Panel:
     texts: Sequence[str]
 
 
+def class_colour(label: int) -> str:
+    return _COLOURS[label % len(_COLOURS)]
+
+
 def draw_sheet(panels: Sequence[Panel], path: Path, columns: int | None = None) -> None:
     """The cells take the shape of the typical picture."""
     aspect = float(np.clip(np.median([p.pixels.shape[1] / len(p.pixels) for p in panels]), 1 / 3, 8))
@@ -46,7 +50,7 @@ def _cell(panel: Panel, width: int, height: int) -> Image.Image:
     pen.text((0, 2), panel.caption, "black", font)
     for box, label, text in zip(panel.boxes * zoom, panel.labels, panel.texts, strict=True):
         x0, y0, x1, y1 = box + np.array([0, _CAPTION_PX] * 2)
-        colour = _COLOURS[label % len(_COLOURS)]
+        colour = class_colour(label)
         pen.rectangle((x0 - 1, y0 - 1, x1, y1), outline=colour, width=2)
         place = (
             min(x0, width - pen.textlength(text, font)),

@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from detection.data.pasting import Cutting, paste
+from detection.data.surface import blend, paint_flaw, paint_stains
 from detection.data.views import Scene, covered_shares, view
 from detection.errors import DetectionError
+from detection.runtime.framing import Framing
 
-_PASTES, _CUTOUTS, _TRIES = 3, 3, 5
+_PASTES, _PAINTS, _CUTOUTS, _TRIES = 3, 3, 3, 5
 #: A hole or a patch may hide this much of an object, or all of it. Anything between would mislabel it.
 _MOST_HIDDEN = 0.3
 _UNBOUNDED = ("noise", "blur")
@@ -21,6 +23,8 @@ class Supply(Protocol):
     """Further pictures and objects, with their classes balanced."""
 
     def random_scene(self, rng: np.random.Generator) -> Scene: ...
+
+    def random_negative(self, rng: np.random.Generator) -> Scene | None: ...
 
     def random_cutting(self, rng: np.random.Generator) -> Cutting | None: ...
 
@@ -34,6 +38,10 @@ class Augmentation:
     cutmix: float = 0.0
     cutout: float = 0.0
     paste: float = 0.0
+    blend: float = 0.0
+    stain: float = 0.0
+    #: The probability that a tile with no object gets painted flaws.
+    paint: float = 0.0
     #: The probability that a crop of a larger picture is placed on one of its objects.
     focus: float = 0.5
     #: Each is multiplied or divided by up to 1 + this.
@@ -58,10 +66,18 @@ class Augmentation:
 
 class Augmenter:
     def __init__(
-        self, settings: Augmentation, supply: Supply, tile_size: Sequence[int], fill: tuple[int, ...]
+        self,
+        settings: Augmentation,
+        supply: Supply,
+        tile_size: Sequence[int],
+        framing: Framing,
+        flaws: Sequence[tuple[str, int]],
     ) -> None:
-        self.settings, self.supply, self.fill = settings, supply, fill
+        """`flaws` are the kinds that may be painted, each with its label."""
+        self.settings, self.supply, self.fill, self.flaws = settings, supply, framing.fill, flaws
         self.extent = np.array(tile_size[::-1])
+        # A stretched picture never has padding in use, so it is only ever enlarged.
+        self._least_factor = 1 if framing.mode == "stretch" else 0
 
     def tile(self, scene: Scene, rng: np.random.Generator) -> Scene:
         """A new scene of the tile's size. The given one is not changed."""
@@ -76,6 +92,11 @@ class Augmenter:
         for _ in range(rng.integers(_CUTOUTS) + 1 if rng.random() < settings.cutout else 0):
             if (hole := self._clear(tile, (0.05, 0.25), rng)) is not None:
                 tile.pixels[hole[1] : hole[3], hole[0] : hole[2]] = self.fill
+        if self.flaws and not len(tile.boxes) and rng.random() < settings.paint:
+            for which in rng.integers(len(self.flaws), size=rng.integers(_PAINTS) + 1):
+                paint_flaw(tile, *self.flaws[which], rng)
+        if settings.stain and rng.random() < settings.stain:
+            paint_stains(tile.pixels, rng)
         tile.pixels = self._exposed(tile.pixels, rng)
         return tile
 
@@ -85,7 +106,20 @@ class Augmenter:
         return signs * _factor(settings.scale, rng) * _factor(settings.aspect, rng) ** np.array([0.5, -0.5])
 
     def _view(self, scene: Scene, extent: np.ndarray, rng: np.random.Generator) -> Scene:
+        seen, within = self._crop(scene, extent, rng)
+        is_blended = self.settings.blend and rng.random() < self.settings.blend
+        if is_blended and (negative := self.supply.random_negative(rng)):
+            seen.pixels = blend(seen.pixels, self._crop(negative, extent, rng)[0].pixels, rng)
+        if rng.random() < self.settings.paste:
+            for _ in range(rng.integers(_PASTES) + 1):
+                if cutting := self.supply.random_cutting(rng):
+                    paste(seen, cutting, self._factors(rng), within, rng)
+        return seen
+
+    def _crop(self, scene: Scene, extent: np.ndarray, rng: np.random.Generator) -> tuple[Scene, np.ndarray]:
+        """A random view, and the box in it that is not padding."""
         factors = self._factors(rng)
+        factors = np.copysign(np.maximum(np.abs(factors), self._least_factor), factors)
         scaled = np.abs(factors) * scene.pixels.shape[1::-1]
         turned, spare = scaled * (factors < 0), np.maximum(scaled - extent, 0)
         if len(scene.boxes) and rng.random() < self.settings.focus:
@@ -95,13 +129,8 @@ class Augmenter:
             start = rng.uniform(-extent / 4, spare + extent / 4)
         # With no shift, a small picture lies in the corner, as it will in use.
         corner = np.round(rng.uniform(-1, 1, 2) * self.settings.shift * extent - start.clip(0, spare))
-        seen = view(scene, factors, corner + turned, extent, self.fill)
-        if rng.random() < self.settings.paste:
-            within = np.r_[corner, corner + scaled].clip(0, np.tile(extent, 2)).astype(int)
-            for _ in range(rng.integers(_PASTES) + 1):
-                if cutting := self.supply.random_cutting(rng):
-                    paste(seen, cutting, self._factors(rng), within, rng)
-        return seen
+        within = np.r_[corner, corner + scaled].clip(0, np.tile(extent, 2)).astype(int)
+        return view(scene, factors, corner + turned, extent, self.fill), within
 
     def _mosaic(self, first: Scene, rng: np.random.Generator) -> Scene:
         (width, height), (x, y) = self.extent, (rng.uniform(0.3, 0.7, 2) * self.extent).astype(int)

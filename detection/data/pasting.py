@@ -20,6 +20,8 @@ class Cutting:
     opacity: np.ndarray
     box: np.ndarray
     label: int
+    #: Whether it reaches its picture's left, top, right and bottom edge.
+    at_edges: np.ndarray
 
 
 def cut_out(pixels: np.ndarray, box: np.ndarray, label: int, mask: np.ndarray | None = None) -> Cutting:
@@ -31,18 +33,26 @@ def cut_out(pixels: np.ndarray, box: np.ndarray, label: int, mask: np.ndarray | 
     x1, y1 = np.ceil(box[2:]).astype(int) + _MARGIN_PX
     distance = cv2.distanceTransform((mask[y0:y1, x0:x1] == 0).astype(np.uint8), cv2.DIST_L2, 3)
     opacity = np.clip(1 - (distance - 1) / (_MARGIN_PX - 1), 0, 1)
-    return Cutting(pixels[y0:y1, x0:x1].copy(), opacity, box - (x0, y0, x0, y0), label)
+    at_edges = np.r_[x0 == 0, y0 == 0, x1 >= pixels.shape[1], y1 >= len(pixels)]
+    return Cutting(pixels[y0:y1, x0:x1].copy(), opacity, box - (x0, y0, x0, y0), label, at_edges)
 
 
 def paste(
     scene: Scene, cutting: Cutting, factors: np.ndarray, within: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """Lay it, scaled and flipped by `factors`, on a free place in the box `within`, if there is one."""
+    """Lay it, scaled and flipped by `factors`, on a free place in the box `within`, if there is one.
+
+    What an edge of its own picture cut off goes to the same edge, or it would end in a straight line.
+    """
     old = np.array(cutting.opacity.shape[::-1])
     extent = np.maximum(np.round(old * np.abs(factors)), 1).astype(int)
-    if (within[2:] - within[:2] < extent).any():
+    at_edges, room = cutting.at_edges.reshape(2, 2), within[2:] - within[:2]
+    at_start, at_end = np.where(factors < 0, at_edges[::-1], at_edges)
+    extent = np.where(at_start & at_end, room, extent)
+    if (room < extent).any() or not extent.all():
         return
     places = rng.integers(within[:2], within[2:] - extent + 1, (_TRIES, 2))
+    places = np.where(at_start, within[:2], np.where(at_end, within[2:] - extent, places))
     free = (at for at in places if not covered_shares(scene.boxes, np.r_[at, at + extent]).any())
     if (corner := next(free, None)) is None:
         return

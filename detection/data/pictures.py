@@ -1,5 +1,6 @@
 """The data set of labelled picture files."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +10,14 @@ from typing import Any
 import cv2
 import numpy as np
 from mmdet.registry import DATASETS
+from mmengine.logging import print_log
 from pycocotools import mask as coco_masks
 from torch.utils.data import Dataset
 
 from detection.data.augmentation import Augmentation, Augmenter
 from detection.data.pasting import Cutting, cut_out
 from detection.data.samples import item_rng, make_item
+from detection.data.surface import FLAWS
 from detection.data.views import Scene
 from detection.errors import DetectionError
 from detection.labels import LabelledPicture, LabelSet, read_labels
@@ -59,6 +62,7 @@ class Pictures(Dataset):
         tile_size: Sequence[int],
         framing: dict | None = None,
         augment: dict | None = None,
+        flaws: Sequence[Sequence[str]] = (),
         training: bool | None = None,
         balance: float = 0.5,
         negative_share: float | None = None,
@@ -71,9 +75,9 @@ class Pictures(Dataset):
     ) -> None:
         self.tile_size, self.framing = tuple(tile_size), Framing(**framing or {})
         self.training = split == "train" if training is None else training
-        self.augmenter = Augmenter(Augmentation(**augment or {}), self, self.tile_size, self.framing.fill)
-        if balance < 0 or not 0 <= (negative_share or 0) < 1:
-            raise DetectionError("balance must be 0 or more, and negative_share at least 0 and under 1.")
+        settings = Augmentation(**augment or {})
+        if balance < 0 or not 0 <= (negative_share or 0) <= 1:
+            raise DetectionError("balance must be 0 or more, and negative_share from 0 to 1.")
         self.balance, self.negative_share = balance, negative_share
         self.label_set = (
             LabelSet(tuple(classes), ())
@@ -86,12 +90,14 @@ class Pictures(Dataset):
                 f"{folder} has no pictures in the split '{split}'. `gpr dataset` makes splits."
             )
         self.metainfo = {"classes": self.label_set.classes}
+        painted = _painted(flaws, self.label_set.classes) if self.training else []
+        self.augmenter = Augmenter(settings, self, self.tile_size, self.framing, painted)
         self._room_bytes = cache_mb * 1e6
         self._cache: dict[int, _Prepared] = {}
         self._cuttings: dict[int, list[Cutting]] = {}
 
     def draw(self, path: Path) -> Drawing:
-        return Drawing(read_picture(path))
+        return Drawing(read_picture(path, self.framing.levelled))
 
     def __len__(self) -> int:
         return len(self.pictures) if self.training else len(self._tiles)
@@ -121,6 +127,9 @@ class Pictures(Dataset):
     def random_scene(self, rng: np.random.Generator) -> Scene:
         return self._scene_at(rng.random())
 
+    def random_negative(self, rng: np.random.Generator) -> Scene | None:
+        return self._prepared(int(rng.choice(self._negatives))).scene if len(self._negatives) else None
+
     def random_cutting(self, rng: np.random.Generator) -> Cutting | None:
         """Of any class as often as of any other."""
         if not self._showing:
@@ -131,6 +140,10 @@ class Pictures(Dataset):
             self._cuttings[number] = _cuttings(self.pictures[number], self._prepared(number))
         choice = [cutting for cutting in self._cuttings[number] if cutting.label == label]
         return choice[rng.integers(len(choice))] if choice else None
+
+    @cached_property
+    def _negatives(self) -> np.ndarray:
+        return np.flatnonzero(self.label_set.presence(self.pictures)[:, -1])
 
     @cached_property
     def _showing(self) -> list[tuple[int, np.ndarray]]:
@@ -144,8 +157,8 @@ class Pictures(Dataset):
         weights = (shown * np.maximum(shown.sum(0), 1.0) ** -self.balance).max(1)
         is_negative = shown[:, -1]
         if self.negative_share is not None and 0 < is_negative.sum() < len(shown):
-            odds = self.negative_share / (1 - self.negative_share)
-            weights[is_negative] = odds * weights[~is_negative].sum() / is_negative.sum()
+            weights *= (1 - self.negative_share) / weights[~is_negative].sum()
+            weights[is_negative] = self.negative_share / is_negative.sum()
         sums = np.cumsum(weights)
         return sums / sums[-1]
 
@@ -180,6 +193,15 @@ class Pictures(Dataset):
             self._cache[number] = prepared
             self._room_bytes -= pixels.nbytes
         return prepared
+
+
+def _painted(flaws: Sequence[Sequence[str]], classes: Sequence[str]) -> list[tuple[str, int]]:
+    """The kind and the label of each flaw whose class the data has."""
+    if any(len(pair) != 2 or pair[1] not in FLAWS for pair in flaws):
+        raise DetectionError(f"flaws is {flaws}, but must pair classes with the kinds {', '.join(FLAWS)}.")
+    if absent := [name for name, _ in flaws if name not in classes]:
+        print_log(f"The data has no class {', '.join(absent)} to paint.", "current", logging.WARNING)
+    return [(kind, classes.index(name)) for name, kind in flaws if name in classes]
 
 
 def _cuttings(picture: LabelledPicture, prepared: _Prepared) -> list[Cutting]:

@@ -18,6 +18,7 @@ class ModelCard:
 
     `preprocessing` belongs to the application: it says how that makes pictures for this model.
     `framing` says how a picture file becomes tiles, if the model learnt from such files.
+    `harmless` are the classes that are no reason to reject a part, such as the part itself.
     """
 
     classes: tuple[str, ...]
@@ -28,12 +29,15 @@ class ModelCard:
     suppression: Suppression = field(default_factory=Suppression)
     stride: int = 32
     framing: Framing | None = None
+    harmless: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.tile_size) != 2 or any(side <= 0 or side % self.stride for side in self.tile_size):
             raise DetectionError(
                 f"tile_size is {self.tile_size}, but must be (height, width) in multiples of {self.stride}."
             )
+        if unknown := set(self.harmless) - set(self.classes):
+            raise DetectionError(f"harmless names {min(unknown)}, but the classes are {self.classes}.")
         if not 0 <= self.score_threshold <= 1:
             raise DetectionError(f"score_threshold is {self.score_threshold}, but must lie from 0 to 1.")
 
@@ -48,7 +52,7 @@ class ModelCard:
                 f"It has model format {version} and this program reads {FORMAT_VERSION}: upgrade the program."
             )
         del fields["format_version"]
-        fields["classes"], fields["tile_size"] = tuple(fields["classes"]), tuple(fields["tile_size"])
+        fields |= {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
         fields["suppression"] = Suppression(**fields["suppression"])
         fields["framing"] = Framing(**fields["framing"]) if fields.get("framing") else None
         return cls(**fields)

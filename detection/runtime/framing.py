@@ -12,6 +12,8 @@ from PIL import Image
 from detection.errors import DetectionError
 
 MODES = ("fit", "stretch", "tiles")
+#: A levelled picture keeps highlights of up to 2.7 times its median.
+_LEVELLING_GAMMA = 0.7
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,14 @@ class Framing:
 
     `tiles` covers it, `scale` times its size, with tiles that share at least `overlap` of their side.
     What a picture leaves of a tile, to the right and below, has the colour `fill`.
+    A `levelled` picture is grey with its median at 128, so that neither colour nor exposure counts.
     """
 
     mode: str = "fit"
     scale: float = 1.0
     overlap: float = 0.25
     fill: tuple[int, ...] = (128, 128, 128)
+    levelled: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fill", tuple(self.fill))
@@ -51,8 +55,10 @@ class Framing:
         factors = {"fit": filling.min(), "stretch": filling, "tiles": self.scale}[self.mode]
         height, width = np.maximum(np.round(shape * factors), 1).astype(int).tolist()
         zoom = (width / picture.shape[1], height / picture.shape[0])
-        if zoom != (1, 1):
-            picture = np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR))
+        if zoom != (1, 1) or self.levelled:
+            image = Image.fromarray(picture)
+            image = _levelled(image.convert("L")) if self.levelled else image
+            picture = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR).convert("RGB"))
         return picture, zoom
 
     def corners(self, shape: Sequence[int], tile_size: Sequence[int]) -> list[tuple[int, int]]:
@@ -84,6 +90,12 @@ class Framing:
         return (
             self.cut(resized, zoom, corner, tile_size) for corner in self.corners(resized.shape, tile_size)
         )
+
+
+def _levelled(grey: Image.Image) -> Image.Image:
+    counts = np.cumsum(grey.histogram())
+    median = max(int(np.searchsorted(counts, counts[-1] / 2)), 1)
+    return grey.point(np.minimum(128 * (np.arange(256) / median) ** _LEVELLING_GAMMA, 255).round().tolist())
 
 
 def tile_starts(width: int, tile_width: int, overlap: int) -> list[int]:

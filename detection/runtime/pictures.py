@@ -12,6 +12,8 @@ from detection.errors import PictureError
 
 SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 _KINDS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
+#: Levelling clips what is brighter than this in any case.
+_HIGHLIGHT_MEDIANS = 3
 
 
 @contextmanager
@@ -38,8 +40,11 @@ def picture_size(path: str | Path) -> tuple[int, int]:
         return (file.height, file.width) if is_turned else file.size
 
 
-def read_picture(path: str | Path) -> np.ndarray:
-    """A grey or colour picture of any depth as upright uint8 RGB, H x W x 3."""
+def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
+    """A grey or colour picture of any depth as upright uint8 RGB, H x W x 3.
+
+    With `any_exposure`, for a model that levels its pictures, a deep one keeps its detail however dark it is.
+    """
     with opened(path) as file:
         picture = ImageOps.exif_transpose(file)
         if not picture.mode.startswith(("I", "F")):
@@ -51,4 +56,7 @@ def read_picture(path: str | Path) -> np.ndarray:
     ]
     if not ranges or levels.min() < 0:
         raise PictureError(f"{path}: its levels do not lie from 0 to 65,535; save it with 8 or 16 bits")
-    return np.repeat((levels * (255 / ranges[0]) + 0.5).astype(np.uint8)[..., None], 3, 2)
+    top = float(ranges[0])
+    if any_exposure and top > 255:
+        top = float(np.clip(_HIGHLIGHT_MEDIANS * np.median(levels[::4, ::4]), 255, top))
+    return np.repeat(np.minimum(levels * (255 / top) + 0.5, 255).astype(np.uint8)[..., None], 3, 2)

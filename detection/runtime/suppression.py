@@ -1,5 +1,6 @@
 """From a detector's overlapping candidates to one box for each object: NMS and RWNMS."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,9 @@ class Detections:
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Detections":
         return Detections(self.boxes[rows], self.scores[rows], self.labels[rows])
+
+    def without(self, names: Sequence[str], classes: Sequence[str]) -> "Detections":
+        return self[~np.isin(classes, names)[self.labels]]
 
 
 @dataclass(frozen=True)

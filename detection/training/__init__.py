@@ -10,6 +10,7 @@ from detection.training.metric import BoxMAP
 from detection.training.muon import MuonAdamW
 from detection.training.optimizer import GroupedOptimizer
 from detection.training.schedule import WarmupDecay
+from detection.training.verdicts import Verdicts
 
 __all__ = [
     "BoxMAP",
@@ -19,5 +20,6 @@ __all__ = [
     "IterationLoop",
     "MuonAdamW",
     "RampedEMA",
+    "Verdicts",
     "WarmupDecay",
 ]

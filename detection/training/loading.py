@@ -1,6 +1,6 @@
 """From the files that a user names to a config and a trained detector."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,10 @@ from detection.models.yolov5_import import from_yolov5, is_yolov5
 
 
 def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> Config:
-    """Read a config and apply `options` (dotted keys). `work_dir` defaults to work_dirs/FOLDER/NAME."""
+    """Read a config and apply `options` (dotted keys). `work_dir` defaults to work_dirs/FOLDER/NAME.
+
+    The entries of `pictures`, such as a folder or a tile size, go to every `Pictures` data set.
+    """
     path = Path(path)
     if not path.is_file():
         raise DetectionError(f"{path}: no such config file.")
@@ -26,7 +29,19 @@ def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> C
         cause = " ".join(str(error.__context__ or error).split())
         raise DetectionError(f"{path} cannot be read as a config: {cause}") from error
     config.setdefault("work_dir", str(Path("work_dirs", path.resolve().parent.name, path.stem)))
+    for loader in ("train", "val", "test"):
+        for dataset in picture_sets(config.get(f"{loader}_dataloader")):
+            dataset.update(config.get("pictures", {}))
     return config
+
+
+def picture_sets(settings: Any) -> Iterator[Any]:
+    """The settings of each `Pictures` data set in a part of a config, however deeply it is wrapped."""
+    if isinstance(settings, Mapping) and settings.get("type") == "Pictures":
+        yield settings
+    elif isinstance(settings, Mapping | list | tuple):
+        for part in settings.values() if isinstance(settings, Mapping) else settings:
+            yield from picture_sets(part)
 
 
 def load_weights(model: nn.Module, path: str | Path) -> tuple[str, ...]:

@@ -1,40 +1,28 @@
 """COCO's mean average precision, from the data samples alone."""
 
 import io
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
 import numpy as np
 from mmdet.registry import METRICS
-from mmengine.evaluator import BaseMetric
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from detection.errors import DetectionError
 from detection.runtime.suppression import Detections
-from detection.runtime.whole import merge
+from detection.training.picture_metric import Outcome, PictureMetric
 
 
 @METRICS.register_module()
-class BoxMAP(BaseMetric):
-    """Gives `mAP50`, `mAP50_95`, and both for each class that has a true box (`AP50_<class>`).
-
-    As everywhere in MMDetection, true boxes are in the pixels of the picture before any resizing.
-    Items that have a `window` are tiles, and those of one `img_path` are joined as a deployed model's are.
-    """
+class BoxMAP(PictureMetric):
+    """Gives `mAP50`, `mAP50_95`, and both for each class that has a true box (`AP50_<class>`)."""
 
     default_prefix = "box"
 
-    def process(self, data_batch: object, data_samples: Sequence[dict]) -> None:
-        for sample in data_samples:
-            truth, found = _detections(sample["gt_instances"]), _detections(sample["pred_instances"])
-            self.results.append((sample.get("img_path"), sample.get("window"), truth, found))
-
-    def compute_metrics(self, results: list) -> dict[str, float]:
-        classes = self.dataset_meta["classes"]
+    def score(self, pictures: list[Outcome], classes: Sequence[str]) -> dict[str, float]:
         with redirect_stdout(io.StringIO()):  # pycocotools prints its progress
-            truth, found = (_as_coco(side, len(classes)) for side in zip(*_whole(results), strict=True))
+            truth, found = (_as_coco(side, len(classes)) for side in zip(*pictures, strict=True))
             evaluation = COCOeval(truth, found, "bbox")
             evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
             evaluation.params.maxDets = [100]
@@ -48,30 +36,6 @@ class BoxMAP(BaseMetric):
         metrics |= {f"AP50_{classes[c]}": precision[0, c] for c in present}
         metrics |= {f"AP50_95_{classes[c]}": precision[:, c].mean() for c in present}
         return {name: float(value) for name, value in metrics.items()}
-
-
-def _detections(instances: dict) -> Detections:
-    boxes, labels = (
-        np.reshape(instances["bboxes"].tolist(), (-1, 4)),
-        np.array(instances["labels"].tolist(), int),
-    )
-    return Detections(
-        boxes,
-        np.array(instances["scores"].tolist() if "scores" in instances else [1.0] * len(labels)),
-        labels,
-    )
-
-
-def _whole(results: list) -> list[tuple[Detections, Detections]]:
-    """The true and the found boxes of each picture."""
-    pictures, truths, tiles = [], {}, defaultdict(list)
-    for path, window, truth, found in results:
-        if window is None:
-            pictures.append((truth, found))
-        else:
-            truths[path] = truth
-            tiles[path].append((window, found))
-    return pictures + [(truth, merge(tiles[path])) for path, truth in truths.items()]
 
 
 def _annotations(found: Detections) -> list[dict]:

@@ -13,6 +13,7 @@ from mmengine.runner import Runner, find_latest_checkpoint
 from detection.errors import DetectionError
 from detection.training.loading import load_weights, padding_colour
 from detection.training.transfer import prepare_start
+from detection.training.verdicts import Verdicts
 
 _RUN_NUMBERS = count(1)
 
@@ -50,7 +51,7 @@ def train(config: Config, resume: bool = False, launcher: str = "none") -> Runne
     return runner
 
 
-def evaluate(config: Config, checkpoint: Path) -> dict[str, float]:
+def evaluate(config: Config, checkpoint: Path) -> dict[str, Any]:
     """Score a checkpoint, a weights file or an exported .onnx on the config's test data."""
     config = _own_copy(config)
     config.load_from, config.resume, config.custom_hooks = None, False, []
@@ -69,4 +70,7 @@ def evaluate(config: Config, checkpoint: Path) -> dict[str, float]:
     wanted = tuple(getattr(runner.test_dataloader.dataset, "metainfo", {}).get("classes", ()))
     if learnt and wanted and learnt != wanted:
         raise DetectionError(f"{checkpoint} learnt the classes {learnt}, but the test data has {wanted}.")
+    for metric in runner.test_evaluator.metrics:
+        if is_exported and isinstance(metric, Verdicts) and metric.threshold is None:
+            metric.threshold = model.predictor.card.score_threshold
     return runner.test()

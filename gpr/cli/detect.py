@@ -1,6 +1,7 @@
 """`gpr detect`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -14,9 +15,7 @@ from gpr.options import POLARITIES, Reading
 @click.command()
 @click.argument("inputs", nargs=-1, required=True)
 @click.option("-o", "--out", type=OUT_FOLDER, required=True, help="Folder for the report and the tables.")
-@click.option(
-    "--model", default="tunnel", show_default=True, help="A packaged model's name, or a model file."
-)
+@click.option("--model", default="tunnel", show_default=True, help="tunnel, magnet, or a model file.")
 @click.option("--threshold", type=Between(0.02, 1), help="Lowest score reported. Default: the model's.")
 @click.option("--jobs", type=click.IntRange(1), help="Cores to use. Default: all.")
 @click.option("--cluster", metavar="ADDRESS", help="Examine the files on this Dask scheduler's workers.")
@@ -26,6 +25,11 @@ from gpr.options import POLARITIES, Reading
     "--polarity",
     type=click.Choice(list(POLARITIES), case_sensitive=False),
     help="The sign of the direct wave's main peak, if it is measured wrongly.",
+)
+@click.option(
+    "--wrap",
+    type=click.Choice(["x", "y"], case_sensitive=False),
+    help="The pictures show a cylinder unrolled along this axis, so a defect across the seam is one.",
 )
 @reading_options
 def detect(
@@ -38,19 +42,46 @@ def detect(
     language: str | None,
     rules: Path | None,
     polarity: str | None,
+    wrap: str | None,
     reading: Reading,
 ) -> None:
     """Find defects, thickness and steel in radar files, folders or a survey.toml, and write the report.
 
     If it is interrupted, the same command carries on. Only what has changed is done again.
-    """
-    from gpr.cli.tunnel import examine_tunnel, survey_of
-    from gpr.lining.model import load_model
-    from gpr.survey.runs import model_facts
 
+    With --model magnet, or another model that learnt from picture files, each picture of a part is passed or
+    rejected.
+    """
+    from gpr.packaged import load_predictor, model_path
+
+    with _blaming_the_model():
+        path = model_path(model)
+        predictor = load_predictor(path, threads=1)
+    if predictor.card.framing and "recipe" not in predictor.card.preprocessing:
+        from gpr.cli.parts import inspect_parts
+        from gpr.parts.judging import Inspector
+
+        if cluster or rules or polarity or reading != Reading():
+            raise click.UsageError("Pictures of parts take only --threshold, --jobs, --language and --wrap.")
+        with _blaming_the_model():
+            inspector = Inspector.of(path, predictor, threshold, wrap)
+        inspect_parts(inputs, inspector, out, jobs, language)
+    else:
+        from gpr.cli.tunnel import examine_tunnel, survey_of
+        from gpr.lining.model import Model
+        from gpr.survey.runs import model_facts
+
+        if wrap:
+            raise click.UsageError("--wrap is for a model that inspects pictures of parts.")
+        with _blaming_the_model():
+            facts = model_facts(model, Model.of(path, predictor, 1), threshold)
+        survey, mistakes = survey_of(inputs, out, reading, facts.classes, rules, language, polarity)
+        examine_tunnel(survey, mistakes, facts, out, jobs, cluster)
+
+
+@contextmanager
+def _blaming_the_model() -> Iterator[None]:
     try:
-        facts = model_facts(model, load_model(model, threads=1), threshold)
+        yield
     except InputError as error:
         raise click.BadParameter(str(error), param_hint="--model") from None
-    survey, mistakes = survey_of(inputs, out, reading, facts.classes, rules, language, polarity)
-    examine_tunnel(survey, mistakes, facts, out, jobs, cluster)

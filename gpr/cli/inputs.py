@@ -119,7 +119,7 @@ def expand(
         for item in _files(str(given), layout, out):
             files.setdefault(item.path.resolve(), item)
     items, protected = [], frozenset(files)
-    for item in _named_apart(list(files.values())):
+    for item in named_apart(list(files.values())):
         count = 1 if item.problem else count_channels(item.path, layout)
         items += [
             replace(item, channel=channel, channels=count, reading=reading, protected=protected)
@@ -145,7 +145,7 @@ def _files(given: str, layout: "Layout | None", out: Path | None) -> list[Input]
     return items or [Input(path, given, problem="there is no radar file, matrix or image in this folder")]
 
 
-def _named_apart(items: list[Input]) -> list[Input]:
+def named_apart(items: list[Input]) -> list[Input]:
     """Two folders may each hold a `FILE001.DZT`. Such files go by their whole path."""
     uses = Counter(item.name for item in items)
     return [item if uses[item.name] == 1 else replace(item, name=item.path.as_posix()) for item in items]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from gpr.cli.output import refuse, writing
 from gpr.cli.parameters import LANGUAGE, RULES
 from gpr.errors import InputError
 
@@ -17,7 +18,7 @@ from gpr.errors import InputError
 @click.option("--with-unreviewed", is_flag=True, help="Issue it although some findings have no verdict.")
 def report(out: Path, language: str | None, rules: Path | None, issuing: bool, with_unreviewed: bool) -> None:
     """Write the report again from an output folder and its review, with no raw file and no model."""
-    from gpr.cli.tunnel import publish, refuse, writing
+    from gpr.cli.tunnel import publish
     from gpr.review.folder import Folder
     from gpr.review.issuing import issue
     from gpr.survey.rules import load_rules
@@ -30,7 +31,7 @@ def report(out: Path, language: str | None, rules: Path | None, issuing: bool, w
         store.load()  # before the lock, which would leave a folder in one that is not ours
     except InputError as error:
         raise click.BadParameter(str(error), param_hint="OUT") from None
-    with writing(store):
+    with writing(out), store.locked():
         record = store.load()
         graded = load_rules(rules, record.model.classes, mistakes) if rules else record.survey.rules
         if mistakes:

@@ -1,11 +1,11 @@
 """`gpr simulate`."""
 
-import os
 from pathlib import Path
 
 import click
 
 from gpr.cli.parameters import OUT_FOLDER, Between
+from gpr.cores import all_cores
 from gpr.errors import InputError
 
 
@@ -51,7 +51,7 @@ def simulate(
         )
     campaign = Campaign(seed, tuple(sorted(set(antenna) or ANTENNAS)), length_m, sound_share)
     try:
-        for path in track(campaign.run(out, lines, jobs or os.cpu_count() or 1), "Simulating", total=lines):
+        for path in track(campaign.run(out, lines, jobs or all_cores()), "Simulating", total=lines):
             if dzt:
                 from gpr.simulate.export import export_line
 

@@ -1,21 +1,22 @@
 """`gpr detect` on radar lines: from the command line's inputs to a survey, and from that to the report."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
 
 import click
 
 from gpr.cli.inputs import Input, expand
+from gpr.cli.output import refuse, writing
 from gpr.cli.progress import Progress
-from gpr.errors import InputError
+from gpr.cores import all_cores
 from gpr.options import POLARITIES, Reading
+from gpr.pages import PAGE
 from gpr.phrases import Words
-from gpr.report.outputs import NAMES, PAGE
+from gpr.report.outputs import NAMES
 from gpr.review.folder import Folder
 from gpr.survey.batch import Batch
 from gpr.survey.rules import load_rules
@@ -23,9 +24,7 @@ from gpr.survey.runs import ModelFacts, Run, open_runs
 from gpr.survey.store import Record, Store
 from gpr.survey.survey import Entry, Survey
 from gpr.survey.survey_file import read_survey
-from gpr.survey.workers import all_cores, on_cluster, on_this_machine
-
-_MOST_MISTAKES = 100
+from gpr.survey.workers import on_cluster, on_this_machine
 
 
 def entry_of(item: Input) -> Entry:
@@ -81,7 +80,7 @@ def examine_tunnel(
     if mistakes:
         refuse(mistakes)
     store = Store(out)
-    with writing(store):
+    with writing(out), store.locked():
         batch = Batch(runs, store)
         tasks = batch.tasks
         work = on_cluster(tasks, cluster, click.echo) if cluster and tasks else on_this_machine(tasks, jobs)
@@ -120,37 +119,6 @@ def publish(folder: Folder) -> None:
     )
     found = f"{count:,} finding{'s' * (count != 1)}{unreviewed}{unassessed}"
     click.echo(f"{found if results.passes else 'Nothing was assessed'}. The report is {folder.out / PAGE}")
-
-
-def refuse(mistakes: list[str]) -> NoReturn:
-    for mistake in mistakes[:_MOST_MISTAKES]:
-        click.echo(f"error: {mistake}", err=True)
-    click.echo(
-        f"Nothing was done, because of {len(mistakes):,} mistake{'s' * (len(mistakes) > 1)}.", err=True
-    )
-    raise click.exceptions.Exit(2)
-
-
-@contextmanager
-def writing(store: Store) -> Iterator[None]:
-    """Hold the output folder, and say in one line what stopped the work."""
-    try:
-        with store.locked():
-            yield
-    except InputError as error:
-        raise click.ClickException(str(error)) from None
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        remedy = "close it if it is open" if isinstance(error, PermissionError) else "put that right"
-        target = error.filename2 or store.out
-        message = (
-            f"cannot write to {target}: {error.strerror or error}; {remedy}, and the same command carries on"
-        )
-        raise click.ClickException(message) from None
-    except KeyboardInterrupt:
-        click.echo("Stopped. The same command carries on from here.", err=True)
-        raise click.exceptions.Exit(130) from None
 
 
 def _tell(run: Run, warnings: Sequence[str], error: str | None) -> None:

@@ -11,8 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from detection.runtime.predictor import Session
 from gpr.errors import InputWarning
-from gpr.lining.model import PACKAGED
 from gpr.lining.picture import Picture, Scale
+from gpr.packaged import PACKAGED
 
 NETWORK = PACKAGED / "structure.onnx"
 FORMAT_VERSION = 1

@@ -1,12 +1,13 @@
 """Work on several cores: one block to a thread."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
+
+from gpr.cores import all_cores
 
 T = TypeVar("T")
 
@@ -35,7 +36,7 @@ def in_parallel(work: Callable[[int, int], T], spans: Iterable[tuple[int, int]])
     """`work` on each span, in order, with only a few results held at a time."""
     with serial_blas():
         # The limit is ignored while another thread owns it, and two callers of a threaded BLAS crawl.
-        threads = min(os.cpu_count() or 1, _MOST_THREADS) if _blas_is_serial() else 1
+        threads = min(all_cores(), _MOST_THREADS) if _blas_is_serial() else 1
         pending: deque[Future[T]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for span in spans:

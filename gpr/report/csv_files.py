@@ -1,6 +1,5 @@
 """The CSV tables, which are for programs: English, UTF-8, and a fixed order of columns."""
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
@@ -8,13 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.io.atomic import atomic_path
+from gpr.io.csv_table import path_cell, text_cell, write_csv
 from gpr.survey.picks import Picks
 from gpr.survey.results import LineResult, Results
 from gpr.survey.spans import covers
 
 _BLOCK_ROWS = 4096
-_FORMULA = ("=", "+", "-", "@")
 _DEFECTS = (
     "file", "class", "score", "x0", "y0", "x1", "y1", "start_m", "end_m", "top_m", "top_ns", "channel",
     "number", "line", "start", "end", "length_m", "grade", "other_files", "review", "origin", "note",
@@ -31,27 +29,11 @@ Rows = Iterator[Sequence[object]]
 def write_csv_files(results: Results, out: Path) -> None:
     tables = ((_DEFECTS, _defects), (_THICKNESS, _thickness), (_STEEL, _steel), (_COVERAGE, _coverage))
     for name, (columns, rows) in zip(NAMES, tables, strict=True):
-        with (
-            atomic_path(out / name) as partial,
-            partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
-        ):
-            table = csv.writer(file)
-            table.writerow(columns)
-            for line in results.lines:
-                table.writerows(rows(results, line))
-
-
-def _path(name: str) -> str:
-    """A spreadsheet would run some names as formulas. With `./` in front it is text, and the same path."""
-    return f"./{name}" if name.lstrip().startswith(_FORMULA) else name
-
-
-def _text(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(_FORMULA) else text
+        write_csv(out / name, columns, (row for line in results.lines for row in rows(results, line)))
 
 
 def _line(line: LineResult) -> str:
-    return _text(" ".join(filter(None, (line.track.position, line.track.detail))))
+    return text_cell(" ".join(filter(None, (line.track.position, line.track.detail))))
 
 
 def _numbers(values: ArrayLike | Sequence[float | None], digits: int = 3) -> Iterator[str]:
@@ -84,8 +66,8 @@ def _defects(results: Results, line: LineResult) -> Rows:
             part.source.run.entry.name for part in others if part.source is not main.source
         )
         yield (
-            _path(entry.name),
-            _text(defect.label),
+            path_cell(entry.name),
+            text_cell(defect.label),
             f"{defect.score:.3f}",
             *(round(index) for index in (box.x0, box.y0, box.x1, box.y1)),
             *_numbers([*ends_m, defect.top_m, defect.top_ns]),  # type: ignore[list-item]
@@ -94,11 +76,11 @@ def _defects(results: Results, line: LineResult) -> Rows:
             _line(line),
             *(written if entry.has_chainage and defect.is_placed else ("", "")),
             *_numbers([defect.length_m]),
-            "" if defect.grade is None else _text(survey.rules.grades[defect.grade]),
-            _path("; ".join(other_names)),
+            "" if defect.grade is None else text_cell(survey.rules.grades[defect.grade]),
+            path_cell("; ".join(other_names)),
             defect.verdict,
             defect.origin,
-            _text(defect.note),
+            text_cell(defect.note),
         )
 
 
@@ -107,7 +89,7 @@ def _picks(
 ) -> tuple[list[str], Iterator[str], list[Iterable[object]]]:
     """The columns `file` and `at_m`, and those of `_PICK`."""
     runs = picks.run.astype(int).tolist()
-    files = {one.index: _path(one.run.entry.name) for one in line.owned}
+    files = {one.index: path_cell(one.run.entry.name) for one in line.owned}
     channels = {one.index: one.run.entry.reading.channel or 0 for one in line.owned}
     is_timed = all(one.examined.assessment.timing for one in line.owned)
     last: list[Iterable[object]] = [
@@ -142,4 +124,4 @@ def _coverage(results: Results, line: LineResult) -> Rows:
     lengths_m = ends - starts if line.has_metres else ends * np.nan
     measures = map(_numbers, (_metres(results, line, starts), _metres(results, line, ends, True), lengths_m))
     for gap, *metres in zip(line.gaps, *measures, strict=True):
-        yield _line(line), *metres, gap.reason, " ".join(gap.loses), _path(gap.file), _text(gap.error)
+        yield _line(line), *metres, gap.reason, " ".join(gap.loses), path_cell(gap.file), text_cell(gap.error)

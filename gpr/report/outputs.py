@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gpr.pages import PAGE
 from gpr.report import csv_files
 from gpr.report.naming import Naming
 from gpr.report.page import write_page
@@ -9,7 +10,7 @@ from gpr.report.pictures import defect_picture
 from gpr.report.workbook import write_workbook
 from gpr.survey.results import Results
 
-PAGE, WORKBOOK = "report.html", "report.xlsx"
+WORKBOOK = "report.xlsx"
 NAMES = (PAGE, WORKBOOK, *csv_files.NAMES)
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from gpr.io.atomic import atomic_path
+from gpr.pages import write_template
 from gpr.report import charts, provenance
 from gpr.report.naming import Naming
 from gpr.report.scene import scene_of, viewer_words
@@ -18,23 +17,17 @@ from gpr.report.tables import Tables
 from gpr.report.tile_packs import FOLDER, TilePacks
 from gpr.survey.results import Results
 
-STATIC = Path(__file__).with_name("static")
 #: The workbook has what these leave out.
 _MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 12
 
 
 def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], path: Path) -> None:
-    environment = Environment(
-        loader=PackageLoader("gpr.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     words, tables, packs = naming.words, Tables(results, naming), TilePacks(list(results.passes.values()))
     drawn = [line for line in results.lines if line.owned]
-    page = environment.get_template("report.html").stream(
+    packs.write_outside(path.parent)
+    write_template(
+        "gpr.report",
+        path,
         words=words,
         cover=provenance.cover_facts(results, naming),
         signers=provenance.SIGNERS,
@@ -66,11 +59,7 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
         },
         packs=packs,
         cells=_cells,
-        static=lambda name: Markup((STATIC / name).read_text("utf-8")),
     )
-    packs.write_outside(path.parent)
-    with atomic_path(path) as partial:
-        page.dump(str(partial), "utf-8", errors="replace")
     packs.remove_outdated(path.parent)
 
 

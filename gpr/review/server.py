@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from gpr.errors import InputError, reason
 from gpr.options import LANGUAGES
-from gpr.report import page as report_page
+from gpr.pages import STATIC as REPORT_STATIC
 from gpr.report import tile_packs
 from gpr.report.naming import Naming
 from gpr.report.outputs import NAMES
@@ -94,7 +94,7 @@ def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
 
     @app.get("/viewer.js")
     def viewer() -> ResponseReturnValue:
-        return send_file(report_page.STATIC / "viewer.js")
+        return send_file(REPORT_STATIC / "viewer.js")
 
     @app.get("/api/status")
     def get_status() -> ResponseReturnValue:

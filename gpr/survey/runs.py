@@ -14,9 +14,10 @@ import numpy as np
 from gpr.errors import InputError, attempted
 from gpr.io import FileLine, open_line
 from gpr.lining.image_picture import plot_area
-from gpr.lining.model import PACKAGED, Model
+from gpr.lining.model import Model
 from gpr.lining.picture import Scale
 from gpr.options import Reading
+from gpr.packaged import DETECTORS, PACKAGED, model_path
 from gpr.processing.depths import usable_permittivity
 from gpr.survey.placement import Placement, place
 from gpr.survey.survey import Entry, Survey
@@ -96,13 +97,11 @@ def file_digest(path: Path) -> str:
 
 
 def model_facts(source: str, model: Model, threshold: float | None) -> ModelFacts:
-    packaged = PACKAGED / f"{source.lower()}.onnx"
-    is_packaged = packaged.parent == PACKAGED and packaged.is_file()
-    path = packaged if is_packaged else Path(source).absolute()
+    path = model_path(source).absolute()
     parts = [file_digest(p) for p in (path, PACKAGED / "structure.onnx") if p.is_file()]
     card = model.predictor.card
     return ModelFacts(
-        packaged.stem if is_packaged else str(path),
+        path.stem if path.parent == PACKAGED and path.stem in DETECTORS else str(path),
         model.name,
         _digest([*parts, version("gpr-toolkit")]),
         card.classes,

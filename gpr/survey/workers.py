@@ -35,10 +35,6 @@ _CONNECT_S = 10
 _CRASHED = "the process that examined it ended abruptly, perhaps for lack of memory"
 
 
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def on_this_machine(tasks: Sequence[Task], jobs: int) -> Generator[Done, None, None]:
     jobs = min(jobs, len(tasks), _MOST_PROCESSES)
     work = sum(task.stop - task.start + _FILE_TRACES * (task.index == 0) for task in tasks)

@@ -17,7 +17,8 @@ from detection.training.cpu import tune_process
 from detection.training.loading import load_config, load_detector
 from detection.training.run import train
 from gpr.lining.findings import find_defects
-from gpr.lining.model import PACKAGED, Model, load_model
+from gpr.lining.model import Model, load_model
+from gpr.packaged import PACKAGED
 from gpr.processing.threads import serial_blas
 from gpr.simulate.truth import CLASSES
 from gpr.training.site import opened

@@ -10,7 +10,7 @@ import pytest
 from openpyxl import load_workbook
 
 from gpr.errors import InputError
-from gpr.lining.model import PACKAGED
+from gpr.packaged import PACKAGED
 from gpr.report.naming import Naming
 from gpr.review import Conflict, Review
 from gpr.survey.store import Store

@@ -9,9 +9,10 @@ from detection.training.loading import build_detector, load_config
 from detection.weights import write_safetensors
 from gpr.cli import main
 from gpr.errors import InputError
-from gpr.lining.model import PACKAGED, load_model
+from gpr.lining.model import load_model
 from gpr.lining.picture import Scale
 from gpr.lining.stored_picture import open_picture, save_picture
+from gpr.packaged import PACKAGED
 from gpr.training import SiteTiles
 from gpr.training.finetune import CONFIGS
 

@@ -1,0 +1,17 @@
+# The paper's second experiment, on insulators (CPLID, Tao et al., 2018). No licence allows shipping weights.
+_base_ = "../../_base_/stages_short.py"
+
+verdicts = [dict(type="BoxMAP"), dict(type="Verdicts", wanted_a_d=1.0, harmless=["insulator"])]
+photos = dict(_delete_=True, flip_x=0.5, scale=0.3, shift=0.1, contrast=0.3, brightness=0.3, colour=0.1)
+options = {
+    "pictures": dict(
+        folder="work_dirs/public/cplid", tile_size=(160, 192), framing=dict(mode="stretch"), flaws=()
+    ),
+    "train_dataloader": dict(batch_size=8, dataset=dict(augment=photos)),
+    "val_evaluator": verdicts,
+    "test_evaluator": verdicts,
+    "model_card": dict(trained_on="Insulators (CPLID, Tao et al., 2018).", harmless=("insulator",)),
+}
+stages = dict(
+    teacher=dict(config="yolov5s.py"), student=dict(config="distilled.py", start="teacher", teacher="teacher")
+)

@@ -1,0 +1,5 @@
+# The paper's stages on small pictures, in about an hour of one core.
+_base_ = ["stages.py", "../../_base_/stages_short.py"]
+
+options = dict(pictures=dict(tile_size=(128, 128)))
+stages = dict(pretrained=dict(options={"train_cfg.max_iters": 800}))

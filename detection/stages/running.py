@@ -1,0 +1,127 @@
+"""Training, scoring and exporting each stage in turn. What is finished is not done again."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+
+from detection.cost import count_flops, count_parameters
+from detection.errors import DetectionError
+from detection.export import export_onnx
+from detection.runtime import Predictor
+from detection.stages.plan import Stage, read_stages, stage_config
+from detection.training.loading import build_dataset, load_detector
+from detection.training.run import evaluate, train
+from detection.weights import write_safetensors
+
+CONFIG, WEIGHTS, MODEL, _RESULT = "config.py", "weights.safetensors", "model.onnx", "result.json"
+#: These may change without making the trained weights out of date.
+_AFTER_TRAINING = ("model_card", "val_evaluator", "test_evaluator", "test_dataloader")
+#: For a config that neither gives a threshold nor chooses one.
+_USUAL_THRESHOLD = 0.25
+
+
+@dataclass(frozen=True)
+class Result:
+    stage: str
+    #: The values of the swept options.
+    choice: dict[str, Any]
+    folder: Path
+    figures: dict[str, Any]
+
+
+def run_stages(plan: Config, only: Sequence[str] = ()) -> Iterator[Result]:
+    """Each run has a folder in the plan's `work_dir`, for its whole config, weights and model file."""
+    best: dict[str, Result] = {}
+    for name, stage in read_stages(plan, only).items():
+        results = []
+        for choice in stage.choices():
+            folder = Path(plan.work_dir, "-".join([name, *map(str, choice.values())]))
+            choice = (best[stage.chosen_by].choice if stage.chosen_by else {}) | choice
+            config = stage_config(plan, stage, choice | _links(stage, best))
+            results.append(Result(name, choice, folder, _run(stage, config, folder)))
+            yield results[-1]
+        best[name] = max(results, key=lambda result: _merit(result, stage.objective))
+
+
+def _links(stage: Stage, best: dict[str, Result]) -> dict[str, str]:
+    links = {"load_from": best[stage.start].folder / WEIGHTS} if stage.start else {}
+    if stage.teacher:
+        folder = best[stage.teacher].folder
+        links |= {
+            "distiller.teacher_config": folder / CONFIG,
+            "distiller.teacher_checkpoint": folder / WEIGHTS,
+        }
+    return {key: path.as_posix() for key, path in links.items()}
+
+
+def _merit(result: Result, objective: dict[str, float]) -> float:
+    if unknown := [name for name in objective if name not in result.figures]:
+        raise DetectionError(f"The objective needs {unknown[0]}, but has only {', '.join(result.figures)}.")
+    return sum(factor * result.figures[name] for name, factor in objective.items())
+
+
+def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
+    config.work_dir = (folder / "training").as_posix()
+    settings = json.loads(json.dumps({**config.to_dict(), "int8": stage.int8}))
+    record = json.loads((folder / _RESULT).read_bytes()) if (folder / _RESULT).exists() else {}
+    before = record.get("settings", settings)
+    changed = [key for key in before | settings if before.get(key) != settings.get(key)]
+    if "figures" in record and not changed:
+        return record["figures"]
+    is_begun = (folder / WEIGHTS).exists() or Path(config.work_dir, "last_checkpoint").exists()
+    if is_begun and (stale := [key for key in changed if key not in (*_AFTER_TRAINING, "int8")]):
+        raise DetectionError(
+            f"{folder} was trained with another {stale[0]}. Delete it and the stages that build on it, "
+            "or give another --work-dir."
+        )
+
+    def note(**entries: Any) -> None:
+        record.update(entries)
+        (partial := folder / f".{_RESULT}").write_text(json.dumps(record, indent=1), "ascii")
+        partial.replace(folder / _RESULT)
+
+    config.model.bbox_head.num_classes = len(build_dataset(config, "test").metainfo["classes"])
+    folder.mkdir(parents=True, exist_ok=True)
+    record.pop("figures", None)
+    note(settings=settings)
+    if "training" not in record or not (folder / WEIGHTS).exists():
+        note(training=_train(stage, config, folder / WEIGHTS))
+    note(figures=record["training"] | _score(config, folder, stage.int8))
+    return record["figures"]
+
+
+def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
+    source, budget = config.get("load_from"), {"pictures": 0, "minutes": 0.0}
+    if stage.train:
+        runner = train(config, resume=True)
+        source = Path(config.work_dir, f"iter_{runner.max_iters}.pth")
+        budget["pictures"] = runner.max_iters * config.train_dataloader.batch_size
+        budget["minutes"] = float(runner.message_hub.get_scalar("train/time").data[0].sum()) / 60
+    elif not source:
+        raise DetectionError(f"{out.parent} is not trained, so it needs a stage to start from.")
+    detector, classes = load_detector(config, source)
+    write_safetensors(detector.state_dict(), out, classes)
+    return budget
+
+
+def _score(config: Config, folder: Path, int8: bool) -> dict[str, Any]:
+    """The threshold is chosen on the validation data. The figures are the model file's, on the test data."""
+    card = config.setdefault("model_card", {})
+    if "score_threshold" not in card:
+        validation = config.copy()
+        validation.test_dataloader, validation.test_evaluator = config.val_dataloader, config.val_evaluator
+        card["score_threshold"] = evaluate(validation, folder / WEIGHTS).get(
+            "verdict/threshold", _USUAL_THRESHOLD
+        )
+    config.dump(folder / CONFIG)
+    export_onnx(config, folder / WEIGHTS, folder / MODEL, int8)
+    detector = load_detector(config, folder / WEIGHTS)[0]
+    return evaluate(config, folder / MODEL) | {
+        "parameters": count_parameters(detector),
+        "gflops": count_flops(detector, Predictor(folder / MODEL, 1).card.tile_size) / 1e9,
+        "mb": (folder / MODEL).stat().st_size / 1e6,
+    }

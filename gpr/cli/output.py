@@ -1,0 +1,39 @@
+"""How the commands that write a report stop, when they must."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from gpr.errors import InputError
+
+_MOST_MISTAKES = 100
+
+
+def refuse(mistakes: list[str]) -> NoReturn:
+    for mistake in mistakes[:_MOST_MISTAKES]:
+        click.echo(f"error: {mistake}", err=True)
+    click.echo(
+        f"Nothing was done, because of {len(mistakes):,} mistake{'s' * (len(mistakes) > 1)}.", err=True
+    )
+    raise click.exceptions.Exit(2)
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[None]:
+    """Say in one line what stopped the work."""
+    try:
+        yield
+    except InputError as error:
+        raise click.ClickException(str(error)) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = "close it if it is open" if isinstance(error, PermissionError) else "put that right"
+        cause = f"cannot write to {error.filename2 or out}: {error.strerror or error}"
+        raise click.ClickException(f"{cause}; {remedy}, and the same command carries on") from None
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command carries on.", err=True)
+        raise click.exceptions.Exit(130) from None

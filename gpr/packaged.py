@@ -1,0 +1,25 @@
+"""A detector, by its packaged name or from a file."""
+
+from pathlib import Path
+
+from detection.errors import DetectionError
+from detection.runtime.predictor import Predictor
+from gpr.errors import InputError
+
+PACKAGED = Path(__file__).with_name("models")
+DETECTORS = ("tunnel", "magnet")
+
+
+def model_path(name_or_path: str | Path) -> Path:
+    name = str(name_or_path).lower()
+    path = PACKAGED / f"{name}.onnx" if name in DETECTORS else Path(name_or_path)
+    if not path.is_file():
+        raise InputError(f"{name_or_path} is neither a file nor a packaged model ({', '.join(DETECTORS)})")
+    return path
+
+
+def load_predictor(path: Path, threads: int | None) -> Predictor:
+    try:
+        return Predictor(path, threads)
+    except DetectionError as error:
+        raise InputError(str(error)) from None

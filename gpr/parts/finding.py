@@ -1,0 +1,30 @@
+"""Which files of a folder are pictures of parts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from detection.errors import PictureError
+from detection.runtime.pictures import SUFFIXES, opened
+
+#: A mask has at least this share of pure black and white. Its outlines may be grey.
+_MASK_SHARE = 0.8
+
+
+def part_pictures(files: Sequence[Path]) -> list[Path]:
+    """Less each label mask: a black and white NAME.png that lies beside another picture of that name."""
+    pictures = [path for path in files if path.suffix.lower() in SUFFIXES and path.is_file()]
+    twins = {path.with_suffix("") for path in pictures if path.suffix.lower() != ".png"}
+    return [
+        path
+        for path in pictures
+        if not (path.suffix.lower() == ".png" and path.with_suffix("") in twins and _is_mask(path))
+    ]
+
+
+def _is_mask(path: Path) -> bool:
+    try:
+        with opened(path) as file:
+            counts = file.histogram() if file.mode in ("1", "L") else file.convert("L").histogram()
+            return not file.mode.startswith("I") and counts[0] + counts[255] >= _MASK_SHARE * sum(counts)
+    except PictureError:
+        return False

@@ -1,0 +1,75 @@
+"""A part's picture as the report shows it, with a close-up of each small defect."""
+
+import base64
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from detection.runtime.suppression import Detections
+from detection.sheet import class_colour
+
+_WHOLE_PX, _PLAIN_PX, _CLOSE_UP_PX = (560, 360), (200, 130), 112
+_MOST_CLOSE_UPS = 6
+#: A box stands this far off its defect, or it would hide a small one.
+_CLEARANCE_PX = 3
+
+
+@dataclass(frozen=True)
+class Shown:
+    """JPEGs in base 64. The close-ups are of the surest defects, in order."""
+
+    whole: str
+    close_ups: list[str]
+
+
+def show(pixels: np.ndarray, found: Detections, wrap: str | None) -> Shown:
+    picture = Image.fromarray(pixels)
+    whole = ImageOps.contain(
+        _not_a_sliver(picture), _WHOLE_PX if len(found) else _PLAIN_PX, Image.Resampling.BILINEAR
+    )
+    whole = ImageOps.autocontrast(whole, preserve_tone=True)
+    zoom = np.tile(np.divide(whole.size, picture.size), 2)
+    # A box across a cylinder's seam ends beyond the far edge, and shows at both ends.
+    turn = np.tile(np.multiply(whole.size, [wrap == "x", wrap == "y"]), 2)
+    for box, label in zip(found.boxes * zoom, found.labels, strict=True):
+        for drawn in (box, box - turn):
+            _outline(whole, drawn, label)
+    close_ups = [
+        _close_up(pixels, box, label, wrap)
+        for box, label in zip(found.boxes[:_MOST_CLOSE_UPS], found.labels, strict=False)
+    ]
+    return Shown(_jpeg(whole), list(map(_jpeg, close_ups)))
+
+
+def _not_a_sliver(picture: Image.Image) -> Image.Image:
+    """A line-scan picture can be so long that it would shrink to nothing across."""
+    longest = 12 * min(picture.size)
+    return picture.resize(np.minimum(picture.size, longest).tolist(), Image.Resampling.BILINEAR)
+
+
+def _close_up(pixels: np.ndarray, box: np.ndarray, label: int, wrap: str | None) -> Image.Image:
+    side, places = round(max(1.3 * (box[2:] - box[:2]).max(), 0.15 * min(pixels.shape[:2]))), []
+    for axis, middle, length in zip("xy", (box[:2] + box[2:]) / 2, pixels.shape[1::-1], strict=True):
+        count, start = min(side, length), round(middle - side / 2)
+        places.append(np.arange(count) + (start if axis == wrap else np.clip(start, 0, length - count)))
+    part = Image.fromarray(pixels[np.ix_(places[1] % len(pixels), places[0] % pixels.shape[1])])
+    shown = ImageOps.contain(_not_a_sliver(part), (_CLOSE_UP_PX,) * 2, Image.Resampling.BILINEAR)
+    shown = ImageOps.autocontrast(shown, preserve_tone=True)
+    _outline(
+        shown, (box - [places[0][0], places[1][0]] * 2) * np.tile(np.divide(shown.size, part.size), 2), label
+    )
+    return shown
+
+
+def _outline(picture: Image.Image, box: np.ndarray, label: int) -> None:
+    limit = np.tile(picture.size, 2) - 1
+    if (box[2:] > 0).all():
+        corners = np.clip(box + np.array([-1, -1, 1, 1]) * _CLEARANCE_PX, 0, limit)
+        ImageDraw.Draw(picture).rectangle(corners.tolist(), outline=class_colour(label), width=2)
+
+
+def _jpeg(picture: Image.Image) -> str:
+    picture.save(content := io.BytesIO(), "JPEG", quality=80, subsampling=0)
+    return base64.b64encode(content.getvalue()).decode()
