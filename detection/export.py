@@ -1,10 +1,13 @@
 """A trained detector as one self-contained ONNX file."""
 
 import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 from mmengine.config import Config
 from mmengine.runner import set_random_seed
@@ -12,6 +15,7 @@ from torch import Tensor, nn
 
 from detection.data.samples import padded_pixels
 from detection.errors import DetectionError
+from detection.mirroring import check_mirrors, mean_logits
 from detection.models.blocks import freeze_for_inference
 from detection.models.head import YOLOv5Head
 from detection.models.normalisation import Normalisation
@@ -36,19 +40,30 @@ CALIBRATION_PICTURES = 128
 class Deployed(nn.Module):
     """uint8 pictures (N x H x W x 3) to decoded candidates, with folded norms and kernels rounded to fp16.
 
-    It takes over the detector's layers, which cannot be trained afterwards.
+    It takes over the detector's layers, which cannot be trained afterwards. If its pictures are all
+    grey, the first layer reads one channel, with the sum of its kernels for the three.
     """
 
-    def __init__(self, detector: Any) -> None:
+    def __init__(self, detector: Any, mirrors: Sequence[str] = (), is_grey: bool = False) -> None:
         super().__init__()
+        check_mirrors(mirrors)
+        self.mirrors = mirrors
         self.backbone, self.neck, self.head = detector.backbone, detector.neck, detector.bbox_head
         self.normalise = Normalisation(detector.data_preprocessor)
         freeze_for_inference(self)
+        self.channels = slice(None)
+        if is_grey and len(self.normalise.mean.unique()) == len(self.normalise.std.unique()) == 1:
+            first = next(layer for layer in self.backbone.modules() if isinstance(layer, nn.Conv2d))
+            first.weight = nn.Parameter(first.weight.sum(1, keepdim=True), requires_grad=False)
+            self.channels = slice(1, 2)
         round_kernels(self)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        x = self.normalise(pictures.permute(0, 3, 1, 2).float())
-        return self.head.decode(self.head(self.neck(self.backbone(x))))
+        x = self.normalise(pictures.permute(0, 3, 1, 2).float())[:, self.channels]
+        return self.head.decode(mean_logits(self._logits, x, self.mirrors, 5 + self.head.num_classes))
+
+    def _logits(self, x: Tensor) -> tuple[Tensor, ...]:
+        return self.head(self.neck(self.backbone(x)))
 
 
 def export_onnx(config: Config, checkpoint: Path, out: Path, int8: bool = False) -> tuple[float, float]:
@@ -61,7 +76,7 @@ def export_onnx(config: Config, checkpoint: Path, out: Path, int8: bool = False)
     detector, trained_classes = load_detector(config, checkpoint)
     card = _make_card(config, detector.bbox_head, trained_classes)
     pictures = _calibration_pictures(config, card.stride) if int8 else []
-    deployed = Deployed(detector)
+    deployed = Deployed(detector, config.get("mirrors", ()), bool(card.framing and card.framing.levelled))
     # The tracer takes any size of 1 for a constant, so even the coarsest map has more cells than that.
     example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
     batch, rows, columns = torch.export.dims("batch", "rows", "columns", min=2)
@@ -82,6 +97,12 @@ def export_onnx(config: Config, checkpoint: Path, out: Path, int8: bool = False)
         model, out, metadata, (lambda draft: Predictor(draft, 1).candidates(pictures[0])) if int8 else compare
     )
     return differences[0]
+
+
+def set_threshold(path: Path, score_threshold: float) -> None:
+    """Change an exported model's default threshold, and nothing else."""
+    card = replace(Predictor(path, 1).card, score_threshold=score_threshold)
+    save(onnx.load(path), path, {METADATA_KEY: card.to_json()}, lambda draft: Predictor(draft, 1))
 
 
 def _calibration_pictures(config: Config, stride: int) -> list[np.ndarray]:

@@ -9,5 +9,5 @@ model = dict(
     test_cfg=dict(suppression=_base_.suppression),
 )
 train_dataloader = dict(batch_size=8)
-train_cfg = dict(max_iters=1300, val_interval=650)
+train_cfg = dict(max_iters=1400, val_interval=700)
 default_hooks = dict(checkpoint=dict(interval=200))

@@ -7,7 +7,7 @@ spd = {"model.backbone.downsample": "SPDConv"}
 aspp = {"model.backbone.pooling": "ASPP"}
 bifpn = {"model.neck.type": "BiFPNConcat"}
 stages = dict(
-    baseline=dict(config=plain, sweep={"randomness.seed": [0, 1, 2]}),
+    baseline=dict(config=plain, sweep={"randomness.seed": [0, 1]}),
     spd=dict(config=plain, options=spd),
     aspp=dict(config=plain, options=aspp),
     bifpn=dict(config=plain, options=bifpn),

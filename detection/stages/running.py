@@ -10,7 +10,7 @@ from mmengine.config import Config
 
 from detection.cost import count_flops, count_parameters
 from detection.errors import DetectionError
-from detection.export import export_onnx
+from detection.export import export_onnx, set_threshold
 from detection.runtime import Predictor
 from detection.stages.plan import Stage, read_stages, stage_config
 from detection.training.loading import build_dataset, load_detector
@@ -19,7 +19,7 @@ from detection.weights import write_safetensors
 
 CONFIG, WEIGHTS, MODEL, _RESULT = "config.py", "weights.safetensors", "model.onnx", "result.json"
 #: These may change without making the trained weights out of date.
-_AFTER_TRAINING = ("model_card", "val_evaluator", "test_evaluator", "test_dataloader")
+_AFTER_TRAINING = ("model_card", "mirrors", "val_evaluator", "test_evaluator", "test_dataloader")
 #: For a config that neither gives a threshold nor chooses one.
 _USUAL_THRESHOLD = 0.25
 
@@ -110,18 +110,20 @@ def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
 
 def _score(config: Config, folder: Path, int8: bool) -> dict[str, Any]:
     """The threshold is chosen on the validation data. The figures are the model file's, on the test data."""
-    card = config.setdefault("model_card", {})
-    if "score_threshold" not in card:
+    is_chosen = "score_threshold" not in config.setdefault("model_card", {})
+    config.model_card.setdefault("score_threshold", _USUAL_THRESHOLD)
+    export_onnx(config, folder / WEIGHTS, folder / MODEL, int8)
+    if is_chosen:  # by the file's own scores, which rounding has moved from those of the weights
         validation = config.copy()
         validation.test_dataloader, validation.test_evaluator = config.val_dataloader, config.val_evaluator
-        card["score_threshold"] = evaluate(validation, folder / WEIGHTS).get(
-            "verdict/threshold", _USUAL_THRESHOLD
-        )
+        scores = evaluate(validation, folder / MODEL, at_own_threshold=False)
+        config.model_card.score_threshold = scores.get("verdict/threshold", _USUAL_THRESHOLD)
+        set_threshold(folder / MODEL, config.model_card.score_threshold)
     config.dump(folder / CONFIG)
-    export_onnx(config, folder / WEIGHTS, folder / MODEL, int8)
     detector = load_detector(config, folder / WEIGHTS)[0]
+    views = 1 + len(config.get("mirrors", ()))
     return evaluate(config, folder / MODEL) | {
         "parameters": count_parameters(detector),
-        "gflops": count_flops(detector, Predictor(folder / MODEL, 1).card.tile_size) / 1e9,
+        "gflops": views * count_flops(detector, Predictor(folder / MODEL, 1).card.tile_size) / 1e9,
         "mb": (folder / MODEL).stat().st_size / 1e6,
     }

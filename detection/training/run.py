@@ -1,11 +1,13 @@
 """Training and scoring from a config."""
 
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import torch
 from mmengine.config import Config
+from mmengine.hooks import Hook
 from mmengine.model import is_model_wrapper
 from mmengine.registry import RUNNERS
 from mmengine.runner import Runner, find_latest_checkpoint
@@ -25,7 +27,7 @@ def _own_copy(config: Config) -> Config:
     return config
 
 
-def train(config: Config, resume: bool = False, launcher: str = "none") -> Runner:
+def train(config: Config, resume: bool = False, launcher: str = "none", hooks: Sequence[Hook] = ()) -> Runner:
     """Train into `config.work_dir`. With `resume`, go on from its last checkpoint if it has one."""
     config = _own_copy(config)
     if Path(config.work_dir, "last_checkpoint").exists():
@@ -47,12 +49,17 @@ def train(config: Config, resume: bool = False, launcher: str = "none") -> Runne
     runner = RUNNERS.get(config.get("runner_type", "Runner")).from_cfg(config)
     if config.get("load_from"):
         prepare_start(runner, config.load_from, config.get("resume", False))
+    for hook in hooks:
+        runner.register_hook(hook)
     runner.train()
     return runner
 
 
-def evaluate(config: Config, checkpoint: Path) -> dict[str, Any]:
-    """Score a checkpoint, a weights file or an exported .onnx on the config's test data."""
+def evaluate(config: Config, checkpoint: Path, at_own_threshold: bool = True) -> dict[str, Any]:
+    """Score a checkpoint, a weights file or an exported .onnx on the config's test data.
+
+    An exported model's verdicts are those at its card's threshold, if `at_own_threshold`.
+    """
     config = _own_copy(config)
     config.load_from, config.resume, config.custom_hooks = None, False, []
     config.work_dir = str(Path(config.work_dir, "test"))  # the runner would overwrite the training's config
@@ -71,6 +78,6 @@ def evaluate(config: Config, checkpoint: Path) -> dict[str, Any]:
     if learnt and wanted and learnt != wanted:
         raise DetectionError(f"{checkpoint} learnt the classes {learnt}, but the test data has {wanted}.")
     for metric in runner.test_evaluator.metrics:
-        if is_exported and isinstance(metric, Verdicts) and metric.threshold is None:
+        if is_exported and at_own_threshold and isinstance(metric, Verdicts) and metric.threshold is None:
             metric.threshold = model.predictor.card.score_threshold
     return runner.test()

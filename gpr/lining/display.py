@@ -40,13 +40,16 @@ class Display:
 
     #: The input's samples at the upper and the lower edge of every tile.
     edges: tuple[float, float]
+    #: The line as it is drawn, and its levels that are black and white.
+    shown: LazyLine
+    limits: tuple[float, float]
 
     def __init__(
         self, line: LazyLine, timing: Timing | None, last_sample: float, traces_per_wavelength: float
     ) -> None:
         if timing is None:
-            self._shown, self.edges = line, (-0.5, line.shape[0] - 0.5)
-            self._limits = float(line.usual_spread.min()), float(line.usual_spread.max())
+            self.shown, self.edges = line, (-0.5, line.shape[0] - 0.5)
+            self.limits = float(line.usual_spread.min()), float(line.usual_spread.max())
             self._step = -(-line.shape[0] // _MOST_IMAGE_ROWS)
             self._rows = line.shape[0] // self._step
             return
@@ -59,16 +62,16 @@ class Display:
             Applied("resample", {"dt_ns": row_ns}),
             *(applied for applied in DEFAULT_CHAIN if applied.step != "time_zero"),
         ]
-        self._shown = lazy(process(line, chain))
-        self._rows = self._shown.shape[0]
-        top_ns = timing.zero_ns + (self._shown.header.start_ns or 0) - row_ns / 2
+        self.shown = lazy(process(line, chain))
+        self._rows = self.shown.shape[0]
+        top_ns = timing.zero_ns + (self.shown.header.start_ns or 0) - row_ns / 2
         self.edges = top_ns / timing.dt_ns, (top_ns + self._rows * row_ns) / timing.dt_ns
-        low, high = grey_limits(self._shown.sample)
-        self._limits = (low, high) if timing.sign > 0 else (high, low)
+        low, high = grey_limits(self.shown.sample)
+        self.limits = (low, high) if timing.sign > 0 else (high, low)
         self._step = max(int(traces_per_wavelength / _LEAST_COLUMNS_PER_WAVELENGTH), 1)
 
     def tiles(self, start: int, stop: int) -> Iterator[tuple[Tile, bytes]]:
-        blocks = [bscan_pixels(self._shown.block(*s), self._limits).T for s in self._shown.spans(start, stop)]
+        blocks = [bscan_pixels(self.shown.block(*s), self.limits).T for s in self.shown.spans(start, stop)]
         size = self._rows, max((stop - start) // self._step, 1)
         grey = np.asarray(Image.fromarray(np.concatenate(blocks)).resize(size, Image.Resampling.BOX)).T
         level = 0

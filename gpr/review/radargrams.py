@@ -31,8 +31,8 @@ class Radargram(Display):
 
     def levels(self, tile: int) -> bytes:
         """Rows of little-endian int16, from the upper edge of the stored tiles to the lower."""
-        black, white = self._limits
-        shown = self._shown.traces(tile * TILE_TRACES, (tile + 1) * TILE_TRACES)
+        black, white = self.limits
+        shown = self.shown.traces(tile * TILE_TRACES, (tile + 1) * TILE_TRACES)
         levels = (shown - (black + white) / 2) * (2 * WHITE / ((white - black) or 1))
         return levels.clip(-32767, 32767).round().astype("<i2").tobytes("C")
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from mmengine.config import Config
+from mmengine.hooks import Hook
 
 from detection.errors import DetectionError
 from detection.export import export_onnx
@@ -37,6 +38,17 @@ class Tally:
     false: int = 0
 
 
+class _Progress(Hook):
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+
+    def after_train_iter(self, runner: Any, *_: Any, **__: Any) -> None:
+        if self.every_n_train_iters(runner, max(runner.max_iters // 10, 1)):
+            done = runner.iter + 1
+            left_s = (runner.max_iters - done) * runner.message_hub.get_scalar("train/time").mean(50)
+            self._tell(f"{100 * done // runner.max_iters:3}%, {left_s:.0f} s left")
+
+
 def finetune(
     folder: Path, out: Path, iterations: int, teacher: Path | None, progress: Callable[[str], None]
 ) -> tuple[Tally, Tally]:
@@ -49,7 +61,7 @@ def finetune(
         )
     names = tuple(name.upper() if name.upper() in CLASSES else name for name in labels.classes)
     classes = CLASSES if set(names) <= set(CLASSES) else names
-    held_back = read_labels(folder, classes=classes).part("val")
+    held_back = (labels if classes == labels.classes else read_labels(folder, classes=classes)).part("val")
     before = tally(load_model(), held_back)
     tune_process()
     with tempfile.TemporaryDirectory() as work:
@@ -58,7 +70,7 @@ def finetune(
             config = _site_config(name, folder, classes, iterations)
             config.merge_from_dict({"load_from": str(start), "work_dir": str(Path(work, name)), **changes})
             progress(f"Training the {name} for {iterations} steps")
-            train(config)
+            train(config, hooks=[_Progress(progress)])
             return config, Path(config.work_dir, f"iter_{iterations}.pth")
 
         distilling = {}

@@ -39,7 +39,7 @@ def random_view(
     """Record the line with a random instrument, whose stated frequency and spacing are somewhat off."""
     truth, (chances, surroundings) = solution.truth, rng.spawn(2)
     is_warped = chances.random() < augmentation.warp
-    warp = Warp.random(solution, surroundings, is_warped)
+    warp = Warp.random(solution, surroundings) if is_warped else Warp.none()
     if is_warped:
         solution = replace(solution, field_v_m=warp.field(solution))
     if clutter and chances.random() < augmentation.clutter:

@@ -24,7 +24,7 @@ class Warp:
     stretch: np.ndarray
 
     @classmethod
-    def random(cls, solution: Solution, rng: np.random.Generator, strength: float) -> "Warp":
+    def random(cls, solution: Solution, rng: np.random.Generator) -> "Warp":
         truth, n_traces = solution.truth, solution.field_v_m.shape[1]
         period = period_ns(truth.antenna_mhz)
         start_ns = _DIRECT_WAVE_PERIODS * period
@@ -34,7 +34,11 @@ class Warp:
             rng, (n_traces,), (length_traces,)
         )
         ramp_ns = max(back_ns - start_ns, _LEAST_RAMP_PERIODS * period)
-        return cls(start_ns, ramp_ns, _MOST_STRETCH * np.tanh(strength * stretch / _MOST_STRETCH))
+        return cls(start_ns, ramp_ns, _MOST_STRETCH * np.tanh(stretch / _MOST_STRETCH))
+
+    @classmethod
+    def none(cls) -> "Warp":
+        return cls(0, 1, np.zeros(1))
 
     def moved_ns(self, time_ns: np.ndarray, traces: np.ndarray) -> np.ndarray:
         """When echoes that came at these times and traces come now."""

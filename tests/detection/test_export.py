@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from detection.errors import DetectionError
-from detection.export import export_onnx
+from detection.export import Deployed, export_onnx
 from detection.runtime import ModelFileError, Predictor
 from detection.training.loading import load_detector
 from detection.training.run import evaluate
@@ -112,3 +112,23 @@ def test_exported_files_score_as_their_checkpoint_and_int8_leaves_the_decoding_a
     assert (
         len(np.unique(Predictor(int8_file, 1).candidates(noise)[..., 4])) > 1000
     )  # far more than 8 bits hold
+
+
+def test_with_mirrors_a_mirrored_picture_gives_mirrored_boxes(trained):
+    deployed = Deployed(load_detector(*trained)[0], mirrors=["x", "y", "xy"])
+    pictures = torch.full((2, 64, 96, 3), 128, dtype=torch.uint8)
+    pictures[:, 10:22, 15:45] = 230
+    plain, mirrored = (
+        deployed(x)[:, : 8 * 12 * 3].reshape(2, 8, 12, 3, -1) for x in (pictures, pictures.flip(2))
+    )
+    assert plain[..., 4].std((1, 2)).max() > 1e-3
+    assert torch.allclose(mirrored.flip(2)[..., [2, 0]], 96 - plain[..., [0, 2]], atol=1e-2)
+    assert torch.allclose(mirrored.flip(2)[..., [1, 3, 4, 5]], plain[..., [1, 3, 4, 5]], atol=1e-2)
+
+
+def test_a_grey_picture_needs_only_one_channel(trained):
+    pictures = torch.randint(256, (2, 64, 96, 1), dtype=torch.uint8).expand(-1, -1, -1, 3)
+    colour, grey = (
+        Deployed(load_detector(*trained)[0], is_grey=is_grey)(pictures) for is_grey in (False, True)
+    )
+    assert torch.allclose(colour, grey, rtol=0.01, atol=0.05)

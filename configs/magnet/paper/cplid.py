@@ -8,6 +8,7 @@ options = {
         folder="work_dirs/public/cplid", tile_size=(160, 192), framing=dict(mode="stretch"), flaws=()
     ),
     "train_dataloader": dict(batch_size=8, dataset=dict(augment=photos)),
+    "train_cfg": dict(max_iters=350),
     "val_evaluator": verdicts,
     "test_evaluator": verdicts,
     "model_card": dict(trained_on="Insulators (CPLID, Tao et al., 2018).", harmless=("insulator",)),

@@ -2,4 +2,3 @@
 _base_ = ["stages.py", "../../_base_/stages_short.py"]
 
 options = dict(pictures=dict(tile_size=(128, 128)))
-stages = dict(pretrained=dict(options={"train_cfg.max_iters": 800}))

@@ -6,7 +6,7 @@ import numpy as np
 from detection.data.surface.brush import Brush
 from detection.data.surface.outlines import blob, log_uniform, strip, stroke, to_any_edge
 
-_MOST_MARKS = 6
+_MOST_MARKS = 7
 
 
 def paint_stains(pixels: np.ndarray, rng: np.random.Generator) -> None:
@@ -66,4 +66,23 @@ def _margin(rng: np.random.Generator) -> Mark:
     return to_any_edge(rng, strip(depths), 0.5), rng.uniform(0.5, 1.2), rng.uniform(-0.9, -0.25)
 
 
-_MARKS = (_smudge, _speck, _tide_line, _scuff, _margin)
+def _ring(rng: np.random.Generator) -> Mark:
+    """Where a drop dried whole."""
+    radius = log_uniform(rng, 0.015, 0.08)
+    outer = blob(rng, (radius * log_uniform(rng, 0.6, 1.4), radius), 0.1)
+    inner = outer * (1 - rng.uniform(0.003, 0.008) / radius) + rng.normal(0, 0.002, 2)
+    outline = np.r_[outer, outer[:1], inner[:1], inner[::-1]]
+    return outline + rng.random(2), rng.uniform(0.5, 1.1), rng.uniform(-0.3, -0.08)
+
+
+def _chamfers(rng: np.random.Generator) -> Mark:
+    """Both corners of an edge, cut alike, which is how they differ from a chip."""
+    start, width, depth = 0.07 * rng.random() ** 2, rng.uniform(0.03, 0.09), rng.uniform(0.012, 0.045)
+    heights = [-0.2, *(rng.uniform(low, 1) for low in (0.3, 0.8, 0.4)), -0.2]
+    left = np.c_[start + width * np.array([-0.3, 0.05, 0.35, 0.7, 1]), depth * np.array(heights)]
+    right = (left * (-1, rng.uniform(0.4, 1.3)) + (1 + rng.normal(0, 0.01), 0))[::-1]
+    outline = np.r_[left, right, [[1.1, -0.1], [-0.1, -0.1]]]
+    return to_any_edge(rng, outline, 0), rng.uniform(0.4, 1), rng.uniform(-0.7, -0.25)
+
+
+_MARKS = (_smudge, _speck, _tide_line, _scuff, _margin, _ring, _chamfers)
