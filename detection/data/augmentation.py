@@ -94,7 +94,8 @@ class Augmenter:
                 tile.pixels[hole[1] : hole[3], hole[0] : hole[2]] = self.fill
         if self.flaws and not len(tile.boxes) and rng.random() < settings.paint:
             for which in rng.integers(len(self.flaws), size=rng.integers(_PAINTS) + 1):
-                paint_flaw(tile, *self.flaws[which], rng)
+                kind, label = self.flaws[which]
+                paint_flaw(tile, kind, label, rng)
         if settings.stain and rng.random() < settings.stain:
             paint_stains(tile.pixels, rng)
         tile.pixels = self._exposed(tile.pixels, rng)

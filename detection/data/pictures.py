@@ -21,6 +21,7 @@ from detection.data.surface import FLAWS
 from detection.data.views import Scene
 from detection.errors import DetectionError
 from detection.labels import LabelledPicture, LabelSet, read_labels
+from detection.labels.source import folded
 from detection.runtime.framing import Framing
 from detection.runtime.overlap import size
 from detection.runtime.pictures import read_picture
@@ -199,9 +200,10 @@ def _painted(flaws: Sequence[Sequence[str]], classes: Sequence[str]) -> list[tup
     """The kind and the label of each flaw whose class the data has."""
     if any(len(pair) != 2 or pair[1] not in FLAWS for pair in flaws):
         raise DetectionError(f"flaws is {flaws}, but must pair classes with the kinds {', '.join(FLAWS)}.")
-    if absent := [name for name, _ in flaws if name not in classes]:
+    labels = {folded(name): label for label, name in enumerate(classes)}
+    if absent := [name for name, _ in flaws if folded(name) not in labels]:
         print_log(f"The data has no class {', '.join(absent)} to paint.", "current", logging.WARNING)
-    return [(kind, classes.index(name)) for name, kind in flaws if name in classes]
+    return [(kind, labels[folded(name)]) for name, kind in flaws if folded(name) in labels]
 
 
 def _cuttings(picture: LabelledPicture, prepared: _Prepared) -> list[Cutting]:

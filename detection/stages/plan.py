@@ -69,7 +69,7 @@ def stage_config(plan: Config, stage: Stage, overrides: dict[str, Any]) -> Confi
 
 def _dotted(options: dict[str, Any]) -> dict[str, Any]:
     """Nested dicts as dotted keys, so that one set of options does not wipe out another's neighbours."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in options.items():
         is_nested = isinstance(value, dict) and value and not value.get("_delete_")
         flat |= (

@@ -29,8 +29,8 @@ class BoxMAP(PictureMetric):
             evaluation.evaluate()
             evaluation.accumulate()
         precision = evaluation.eval["precision"][..., 0, 0].mean(1)  # IoU threshold x class, -1 if absent
-        present = np.flatnonzero(precision[0] >= 0)
-        if not present.size:
+        present = np.flatnonzero(precision[0] >= 0).tolist()
+        if not present:
             raise DetectionError("The pictures to be scored have no true boxes, so mAP is undefined.")
         metrics = {"mAP50": precision[0, present].mean(), "mAP50_95": precision[:, present].mean()}
         metrics |= {f"AP50_{classes[c]}": precision[0, c] for c in present}

@@ -192,3 +192,12 @@ def test_the_card_records_the_framing_that_was_validated(bars, example, build):
     config.model_card.tile_size = (64, 64)
     with pytest.raises(DetectionError, match="validation's"):
         _make_card(config, head, ())
+
+
+def test_flaws_are_painted_on_negatives_as_the_class_that_they_are_paired_with(bars):
+    options = dict(negative_share=1, augment=dict(paint=1), flaws=[("RARE", "pit"), ("absent", "chip")])
+    data = Pictures(bars, "train", (64, 64), dict(mode="stretch"), **options)
+    labels = torch.cat([data[n]["data_samples"].gt_instances.labels for n in range(len(data))])
+    assert len(labels) > 5 and set(labels.tolist()) == {1}
+    with pytest.raises(DetectionError, match="pit, crack"):
+        Pictures(bars, "train", (64, 64), flaws=[("rare", "dent")])
