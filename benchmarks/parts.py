@@ -45,8 +45,8 @@ def main(peer_python: str) -> None:
         with TemporaryDirectory() as work:
             parts, out, counted = (Path(work, name) for name in ("parts", "out", "count.txt"))
             write_parts(parts, count, size)
-            ours = whole_process([*GPR, parts, "--model", "magnet", "-o", out], out / "report.html")
-            peers = whole_process([peer_python, "-c", PEER, parts, counted], counted)
+            ours = whole_process([*GPR, parts, "--model", "magnet", "-o", out], out / "report.html", 2)
+            peers = whole_process([peer_python, "-c", PEER, parts, counted], counted, 2)
         cells = (f"{seconds:.1f} s, {memory}" for seconds, memory in (ours, peers))
         print(f"| {count:,} | {size[0]:,} x {size[1]:,} | {' | '.join(cells)} | {peers[0] / ours[0]:.1f} |")
 

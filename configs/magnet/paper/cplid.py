@@ -5,14 +5,19 @@ verdicts = [dict(type="BoxMAP"), dict(type="Verdicts", wanted_a_d=1.0, harmless=
 photos = dict(_delete_=True, flip_x=0.5, scale=0.3, shift=0.1, contrast=0.3, brightness=0.3, colour=0.1)
 options = {
     "pictures": dict(
-        folder="work_dirs/public/cplid", tile_size=(160, 192), framing=dict(mode="stretch"), flaws=()
+        folder="work_dirs/public/cplid", tile_size=(224, 288), framing=dict(mode="stretch"), flaws=()
     ),
     "train_dataloader": dict(batch_size=8, dataset=dict(augment=photos)),
-    "train_cfg": dict(max_iters=350),
+    "train_cfg": dict(max_iters=800),
+    "model": dict(backbone=dict(scale="n")),
     "val_evaluator": verdicts,
     "test_evaluator": verdicts,
     "model_card": dict(trained_on="Insulators (CPLID, Tao et al., 2018).", harmless=("insulator",)),
 }
+# Halving scale n gives the widths of the paper's student, from a teacher that a CPU can train.
 stages = dict(
-    teacher=dict(config="yolov5s.py"), student=dict(config="distilled.py", start="teacher", teacher="teacher")
+    teacher=dict(config="yolov5s.py"),
+    student=dict(
+        config="distilled.py", start="teacher", teacher="teacher", options={"model.pruning_rate": 0.5}
+    ),
 )
