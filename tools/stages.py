@@ -13,7 +13,10 @@ if __name__ == "__main__":
     args = parser.parse_args()
     with configured(args) as plan:
         if args.data:
+            trained_on = f"The labelled pictures in {Path(args.data).resolve().name}."
             plan.merge_from_dict({"options.pictures.folder": args.data})
+            plan.options.setdefault("model_card", {})
+            plan.options.model_card.setdefault("trained_on", trained_on)
         results = list(run_stages(plan, args.only))
         print(write_table(results, Path(plan.work_dir, "table.md")))
         print(f"Each stage's model.onnx is in its folder under {plan.work_dir}.")

@@ -1,8 +1,10 @@
 # The packaged `magnet` model, for tools/stages.py. With --data, a model of your own parts.
 stages = dict(
-    teacher=dict(config="teacher.py"),
-    undistilled=dict(config="student.py"),
-    student=dict(config="distilled.py", start="undistilled", teacher="teacher"),
+    teacher=dict(config="{{fileDirname}}/teacher.py"),
+    undistilled=dict(config="{{fileDirname}}/student.py"),
+    student=dict(config="{{fileDirname}}/distilled.py", start="undistilled", teacher="teacher"),
     # Three views reject far fewer sound parts than one. A fourth would cost more time than it gains.
-    packaged=dict(config="student.py", start="student", train=False, options=dict(mirrors=["x", "y"])),
+    packaged=dict(
+        config="{{fileDirname}}/student.py", start="student", train=False, options=dict(mirrors=["x", "y"])
+    ),
 )

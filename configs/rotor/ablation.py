@@ -2,7 +2,7 @@
 _base_ = "../_base_/stages_short.py"
 
 options = {"model.backbone.scale": "n", "pictures": dict(tile_size=(128, 128))}
-plain = "../magnet/paper/yolov5s.py"
+plain = "{{fileDirname}}/../magnet/paper/yolov5s.py"
 spd = {"model.backbone.downsample": "SPDConv"}
 aspp = {"model.backbone.pooling": "ASPP"}
 bifpn = {"model.neck.type": "BiFPNConcat"}

@@ -81,7 +81,7 @@ def _identical(pictures: Sequence[LabelledPicture]) -> list[list[int]]:
             pixels = read_picture(picture.path)
         except PictureError as error:
             return error
-        return pixels.shape, hashlib.sha256(pixels.data).digest()
+        return pixels.shape, hashlib.sha256(pixels.tobytes()).digest()
 
     same = defaultdict(list)
     with ThreadPoolExecutor(4) as pool:

@@ -56,7 +56,8 @@ class Framing:
         height, width = np.maximum(np.round(shape * factors), 1).astype(int).tolist()
         zoom = (width / picture.shape[1], height / picture.shape[0])
         if zoom != (1, 1) or self.levelled:
-            image = Image.fromarray(picture)
+            is_one_channel = not picture.strides[2]  # as a grey file is read
+            image = Image.fromarray(picture[..., 0] if is_one_channel else picture)
             image = _levelled(image.convert("L")) if self.levelled else image
             picture = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR).convert("RGB"))
         return picture, zoom

@@ -48,6 +48,8 @@ def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
     with opened(path) as file:
         picture = ImageOps.exif_transpose(file)
         if not picture.mode.startswith(("I", "F")):
+            if picture.mode == "L":  # three views of one channel, which a large picture is quicker as
+                return np.broadcast_to(np.asarray(picture)[..., None], (picture.height, picture.width, 3))
             return np.asarray(picture.convert("RGB"))
         levels = np.asarray(picture, np.float32)
     # Cameras save 12 bits in 16-bit files. Stretching each picture to its own range would hide its exposure.

@@ -1,5 +1,6 @@
 """Training, scoring and exporting each stage in turn. What is finished is not done again."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from mmengine.config import Config
 from detection.cost import count_flops, count_parameters
 from detection.errors import DetectionError
 from detection.export import export_onnx, set_threshold
+from detection.labels.source import Source
 from detection.runtime import Predictor
 from detection.stages.plan import Stage, read_stages, stage_config
-from detection.training.loading import build_dataset, load_detector
+from detection.training.loading import build_dataset, load_detector, picture_sets
 from detection.training.run import evaluate, train
 from detection.weights import write_safetensors
 
@@ -66,7 +68,7 @@ def _merit(result: Result, objective: dict[str, float]) -> float:
 
 def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
     config.work_dir = (folder / "training").as_posix()
-    settings = json.loads(json.dumps({**config.to_dict(), "int8": stage.int8}))
+    settings = json.loads(json.dumps({**config.to_dict(), "int8": stage.int8, "data": _data_digest(config)}))
     record = json.loads((folder / _RESULT).read_bytes()) if (folder / _RESULT).exists() else {}
     before = record.get("settings", settings)
     changed = [key for key in before | settings if before.get(key) != settings.get(key)]
@@ -75,7 +77,7 @@ def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
     is_begun = (folder / WEIGHTS).exists() or Path(config.work_dir, "last_checkpoint").exists()
     if is_begun and (stale := [key for key in changed if key not in (*_AFTER_TRAINING, "int8")]):
         raise DetectionError(
-            f"{folder} was trained with another {stale[0]}. Delete it and the stages that build on it, "
+            f"{folder} was trained before its {stale[0]} changed. Delete it and the stages that build on it, "
             "or give another --work-dir."
         )
 
@@ -92,6 +94,15 @@ def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
         note(training=_train(stage, config, folder / WEIGHTS))
     note(figures=record["training"] | _score(config, folder, stage.int8))
     return record["figures"]
+
+
+def _data_digest(config: Config) -> str:
+    """Changes when a picture or a label does, so that an old model is not passed off as the new data's."""
+    digest = hashlib.sha256()
+    for folder in sorted({dataset.folder for dataset in picture_sets(config.train_dataloader)}):
+        for path in Source(Path(folder)).files if Path(folder).is_dir() else ():
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:

@@ -25,12 +25,8 @@ class Shown:
 
 
 def show(pixels: np.ndarray, found: Detections, wrap: str | None) -> Shown:
-    picture = Image.fromarray(pixels)
-    whole = ImageOps.contain(
-        _not_a_sliver(picture), _WHOLE_PX if len(found) else _PLAIN_PX, Image.Resampling.BILINEAR
-    )
-    whole = ImageOps.autocontrast(whole, preserve_tone=True)
-    zoom = np.tile(np.divide(whole.size, picture.size), 2)
+    whole = _fitted(pixels, _WHOLE_PX if len(found) else _PLAIN_PX)
+    zoom = np.tile(np.divide(whole.size, pixels.shape[1::-1]), 2)
     # A box across a cylinder's seam ends beyond the far edge, and shows at both ends.
     turn = np.tile(np.multiply(whole.size, [wrap == "x", wrap == "y"]), 2)
     for box, label in zip(found.boxes * zoom, found.labels, strict=True):
@@ -43,10 +39,14 @@ def show(pixels: np.ndarray, found: Detections, wrap: str | None) -> Shown:
     return Shown(_jpeg(whole), list(map(_jpeg, close_ups)))
 
 
-def _not_a_sliver(picture: Image.Image) -> Image.Image:
-    """A line-scan picture can be so long that it would shrink to nothing across."""
-    longest = 12 * min(picture.size)
-    return picture.resize(np.minimum(picture.size, longest).tolist(), Image.Resampling.BILINEAR)
+def _fitted(pixels: np.ndarray, room: tuple[int, int]) -> Image.Image:
+    """In full contrast. A line-scan picture is squeezed along its length, or it would shrink to nothing."""
+    extent = np.array(pixels.shape[1::-1])
+    shape = np.minimum(extent, 12 * extent.min())
+    size = np.round(shape * np.min(room / shape)).astype(int)
+    across, down = np.maximum(extent // size // 2, 1)  # two samples a pixel are enough to look at
+    picture = Image.fromarray(pixels[::down, ::across]).resize(size.tolist(), Image.Resampling.BILINEAR)
+    return ImageOps.autocontrast(picture, preserve_tone=True)
 
 
 def _close_up(pixels: np.ndarray, box: np.ndarray, label: int, wrap: str | None) -> Image.Image:
@@ -54,12 +54,10 @@ def _close_up(pixels: np.ndarray, box: np.ndarray, label: int, wrap: str | None)
     for axis, middle, length in zip("xy", (box[:2] + box[2:]) / 2, pixels.shape[1::-1], strict=True):
         count, start = min(side, length), round(middle - side / 2)
         places.append(np.arange(count) + (start if axis == wrap else np.clip(start, 0, length - count)))
-    part = Image.fromarray(pixels[np.ix_(places[1] % len(pixels), places[0] % pixels.shape[1])])
-    shown = ImageOps.contain(_not_a_sliver(part), (_CLOSE_UP_PX,) * 2, Image.Resampling.BILINEAR)
-    shown = ImageOps.autocontrast(shown, preserve_tone=True)
-    _outline(
-        shown, (box - [places[0][0], places[1][0]] * 2) * np.tile(np.divide(shown.size, part.size), 2), label
-    )
+    part = pixels.take(places[1], 0, mode="wrap").take(places[0], 1, mode="wrap")
+    shown = _fitted(part, (_CLOSE_UP_PX, _CLOSE_UP_PX))
+    zoom = np.tile(np.divide(shown.size, part.shape[1::-1]), 2)
+    _outline(shown, (box - [places[0][0], places[1][0]] * 2) * zoom, label)
     return shown
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 from detection.errors import DetectionError
 from detection.runtime import Predictor
 from detection.stages import run_stages, running, write_table
+from detection.stages.plan import read_stages
 from detection.training.loading import load_config
 
 PAPER = (Path(__file__).parents[2] / "configs/magnet/paper").as_posix()
@@ -67,8 +68,20 @@ def test_one_command_runs_the_stages_and_carries_on_where_it_stopped(plan, tmp_p
     )
     (again,) = run_stages(plan({"options.model_card.score_threshold": 0.5}), only=["teacher"])
     assert again.figures["verdict/threshold"] == 0.5
-    with pytest.raises(DetectionError, match="trained with another train_cfg"):
+    with pytest.raises(DetectionError, match="before its train_cfg changed"):
         list(run_stages(plan({"options.train_cfg.max_iters": 3})))
+    Image.new("L", (80, 48)).save(tmp_path / "parts/train/spot/1.png")
+    with pytest.raises(DetectionError, match="before its data changed"):
+        list(run_stages(plan()))
+
+
+def test_a_file_of_stages_can_be_inherited_from_another_folder(tmp_path):
+    (tmp_path / "mine.py").write_text(f'_base_ = "{PAPER}/../stages.py"')
+    assert list(read_stages(load_config(tmp_path / "mine.py"), ["student"])) == [
+        "teacher",
+        "undistilled",
+        "student",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,11 @@ options = {
 }
 # Halving scale n gives the widths of the paper's student, from a teacher that a CPU can train.
 stages = dict(
-    teacher=dict(config="yolov5s.py"),
+    teacher=dict(config="{{fileDirname}}/yolov5s.py"),
     student=dict(
-        config="distilled.py", start="teacher", teacher="teacher", options={"model.pruning_rate": 0.5}
+        config="{{fileDirname}}/distilled.py",
+        start="teacher",
+        teacher="teacher",
+        options={"model.pruning_rate": 0.5},
     ),
 )
