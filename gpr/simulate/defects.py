@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from gpr.simulate.canvas import AIR, Canvas, Material, log_uniform, smooth_noise
+from detection.draws import log_uniform
+from gpr.simulate.canvas import AIR, Canvas, Material, smooth_noise
 from gpr.simulate.truth import CLASSES
 
 _HEIGHT_M = {"BM": (0.12, 0.5), "TK": (0.015, 0.11), "KD": (0.13, 0.6), "CS": (0.02, 0.4), "YBM": (0.12, 0.5)}

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
+from detection.draws import log_uniform
 from gpr.physics import LIGHT_M_PER_NS, period_ns
 from gpr.radargram import Radargram
-from gpr.simulate.canvas import log_uniform, smooth_noise
+from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.solver import ricker
 from gpr.simulate.store import Solution
 

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpr.simulate.canvas import AIR, Canvas, Material, log_uniform
+from detection.draws import log_uniform
+from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.truth import Steel
 
 

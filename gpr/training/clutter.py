@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
+from detection.draws import log_uniform
 from gpr.processing.spectrum import dominant_mhz
-from gpr.simulate.canvas import log_uniform
 from gpr.training.public import Plot, plots
 
 #: Widens each source until its hyperbolas are about as steep as the simulator's.

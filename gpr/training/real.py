@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from detection.draws import log_uniform
 from gpr.lining.image_picture import BLANK, STRETCH, image_pixels
-from gpr.simulate.canvas import log_uniform, smooth_noise
+from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.truth import CLASSES
 from gpr.training.public import Plot
 from gpr.training.view import Outline, View

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from detection.draws import log_uniform
 from gpr.lining.image_picture import image_pixels
 from gpr.lining.picture import Axis, Scale
 from gpr.lining.radar_picture import RadarPicture
 from gpr.physics import period_ns, wavelength_m
 from gpr.processing.curves import median_trace
 from gpr.processing.decay import decay_gain
-from gpr.simulate.canvas import log_uniform
 from gpr.simulate.instrument import Recording, record
 from gpr.simulate.store import Solution
 from gpr.training.clutter import Clutter

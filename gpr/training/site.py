@@ -9,12 +9,13 @@ from mmdet.registry import DATASETS
 from torch.utils.data import Dataset
 
 from detection.data.samples import item_rng
+from detection.draws import log_uniform
 from detection.errors import DetectionError
 from detection.labels import LabelledPicture, read_labels
 from gpr.errors import InputError
 from gpr.lining.picture import Picture, Scale
 from gpr.lining.stored_picture import open_picture
-from gpr.simulate.canvas import log_uniform, smooth_noise
+from gpr.simulate.canvas import smooth_noise
 from gpr.training.view import Outline, View
 from gpr.training.warp import read_at
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from detection.draws import log_uniform
 from gpr.physics import echo_time_ns, period_ns
-from gpr.simulate.canvas import log_uniform, smooth_noise
+from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.store import Solution
 
 _DIRECT_WAVE_PERIODS = 1.1

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from detection.data.surface.outlines import log_uniform
+from detection.draws import log_uniform
 
 #: Lengths in pixels are those of a picture with this side, and scale with it.
 _USUAL_SIDE_PX = 256

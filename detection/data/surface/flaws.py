@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from detection.data.surface.brush import Brush
-from detection.data.surface.outlines import blob, log_uniform, strip, stroke, to_any_edge, wobble
+from detection.data.surface.outlines import blob, strip, stroke, to_any_edge, wobble
 from detection.data.views import Scene, covered_shares
+from detection.draws import log_uniform
 from detection.runtime.overlap import size
 
 Flaw = tuple[Brush, np.ndarray]

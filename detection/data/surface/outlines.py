@@ -2,11 +2,9 @@
 
 import numpy as np
 
+from detection.draws import log_uniform
+
 _POINTS = 48
-
-
-def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
-    return low * (high / low) ** rng.random()
 
 
 def wobble(rng: np.random.Generator, roughness: float = 1.0) -> np.ndarray:

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from detection.data.surface.brush import Brush
-from detection.data.surface.outlines import blob, log_uniform, strip, stroke, to_any_edge
+from detection.data.surface.outlines import blob, strip, stroke, to_any_edge
+from detection.draws import log_uniform
 
 _MOST_MARKS = 7
 
