@@ -1,4 +1,4 @@
-"""A detector, by its packaged name or from a file."""
+"""The models and configs that come with the toolkit, and a detector by its name or from a file."""
 
 from pathlib import Path
 
@@ -8,6 +8,8 @@ from gpr.errors import InputError
 
 PACKAGED = Path(__file__).with_name("models")
 DETECTORS = ("tunnel", "magnet")
+#: A wheel holds the configs inside the package, and a checkout beside it.
+CONFIGS = next(place for up in Path(__file__).parents if (place := up / "configs").is_dir())
 
 
 def model_path(name_or_path: str | Path) -> Path:

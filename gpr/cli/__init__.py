@@ -6,6 +6,8 @@ from importlib import import_module
 
 import click
 
+from gpr.cli import training
+
 COMMANDS = (
     "demo",
     "info",
@@ -17,14 +19,17 @@ COMMANDS = (
     "simulate",
     "dataset",
     "finetune",
+    "configs",
 )
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [*COMMANDS, *training.NAMES]
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name in training.NAMES:
+            return training.config_command(name)
         return getattr(import_module(f"gpr.cli.{name}"), name) if name in COMMANDS else None
 
 

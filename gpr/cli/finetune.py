@@ -1,11 +1,11 @@
 """`gpr finetune`."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from gpr.cli.training import needing_the_extra
 from gpr.errors import InputError
 
 
@@ -28,12 +28,11 @@ def finetune(dataset: Path, out: Path, steps: int, teacher: Path | None) -> None
         raise click.BadParameter("its name must end in .onnx", param_hint="-o")
     if out.exists():
         raise click.BadParameter(f"{out} exists, and earlier reports may rest on it", param_hint="-o")
-    if not (find_spec("torch") and find_spec("mmdet")):
-        raise click.ClickException('fine-tuning needs PyTorch: in the clone, run pip install ".[train]"')
+    with needing_the_extra():
+        tuning = import_module("gpr.training.finetune")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        # By name, because nothing else that a field laptop runs may depend on torch.
-        old, new = import_module("gpr.training.finetune").finetune(dataset, out, steps, teacher, click.echo)
+        old, new = tuning.finetune(dataset, out, steps, teacher, click.echo)
     except (DetectionError, InputError, OSError) as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"\n{'On the held-back pictures':<26}{'Packaged':>9}{'New':>6}")

@@ -17,16 +17,14 @@ from detection.runtime.overlap import iou
 from detection.training.cpu import tune_process
 from detection.training.loading import load_config, load_detector
 from detection.training.run import train
+from gpr import packaged
 from gpr.lining.findings import find_defects
 from gpr.lining.model import Model, load_model
-from gpr.packaged import PACKAGED
 from gpr.processing.threads import serial_blas
 from gpr.simulate.truth import CLASSES
 from gpr.training.site import opened
 
-#: A wheel holds the configs inside the package, and a checkout beside it.
-_PLACES = (Path(__file__).parents[1] / "configs", Path(__file__).parents[2] / "configs")
-CONFIGS = next(place for place in _PLACES if place.is_dir()) / "tunnel"
+CONFIGS = packaged.CONFIGS / "tunnel"
 _MATCH_IOU = 0.3
 
 
@@ -83,7 +81,7 @@ def finetune(
             distilling["distiller"].update(
                 teacher_config=str(Path(work, "teacher.py")), teacher_checkpoint=str(checkpoint)
             )
-        export_onnx(*run("student", PACKAGED / "tunnel.safetensors", **distilling), out)
+        export_onnx(*run("student", packaged.PACKAGED / "tunnel.safetensors", **distilling), out)
     return before, tally(load_model(out), held_back)
 
 

@@ -102,7 +102,7 @@ def test_mmdet_apis_take_the_checkpoint(trained, tmp_path):
 def test_a_script_ends_a_mistake_with_one_line(monkeypatch, tmp_path, arguments, cause):
     monkeypatch.chdir(tmp_path)
     torch.save({"model.0.conv.weight": torch.zeros(1)}, "foreign.pth")
-    monkeypatch.setattr("detection.cli.tune_process", lambda: None)  # it would outlast this test
+    monkeypatch.setattr("detection.training.cpu.tune_process", lambda: None)  # it would outlast this test
     monkeypatch.setattr(sys, "argv", ["train.py", *arguments])
     with pytest.raises(SystemExit, match=f"^Error: .*{cause}.*$"):
         runpy.run_path(ROOT / "tools/train.py", run_name="__main__")

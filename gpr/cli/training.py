@@ -1,0 +1,39 @@
+"""`gpr train` and the other commands that work on a config. They are `detection.cli`'s, as in tools/."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+import click
+
+NAMES = ("train", "test", "export", "stages", "cost", "heatmap")
+
+
+@contextmanager
+def needing_the_extra() -> Iterator[None]:
+    """Import the training code by name in here: nothing else that a field laptop runs may depend on it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise click.ClickException(
+            f"this needs the `train` extra ({error}). "
+            f'Install it with: {sys.executable} -m pip install "gpr-toolkit[train]"'
+        ) from None
+
+
+def config_command(name: str) -> click.Command:
+    @click.command(
+        name,
+        help=import_module(f"detection.cli.{name}").__doc__,
+        add_help_option=False,
+        context_settings={"ignore_unknown_options": True},
+    )
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def command(arguments: tuple[str, ...]) -> None:
+        from gpr.packaged import CONFIGS, PACKAGED
+
+        with needing_the_extra():
+            import_module("detection.cli").main(name, arguments, f"gpr {name}", (CONFIGS, PACKAGED))
+
+    return command
