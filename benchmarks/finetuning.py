@@ -29,7 +29,7 @@ from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.export import export_line
 from gpr.simulate.scene import Scene, random_scene
 from gpr.simulate.truth import Steel
-from gpr.survey.defects import Defect
+from gpr.survey.grading.defects import Defect
 
 MHZ, LENGTH_M, LINES, REVIEWED = 400, 25.0, 24, 7
 GPR = [sys.executable, "-c", "from gpr.cli import main; main()"]

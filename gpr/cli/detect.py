@@ -69,7 +69,7 @@ def detect(
     else:
         from gpr.cli.tunnel import examine_tunnel, survey_of
         from gpr.lining.model import Model
-        from gpr.survey.runs import model_facts
+        from gpr.survey.examination.runs import model_facts
 
         if wrap:
             raise click.UsageError("--wrap is for a model that inspects pictures of parts.")

@@ -21,8 +21,8 @@ def report(out: Path, language: str | None, rules: Path | None, issuing: bool, w
     from gpr.cli.tunnel import publish
     from gpr.review.folder import Folder
     from gpr.review.issuing import issue
+    from gpr.survey.examination.store import Store
     from gpr.survey.rules import load_rules
-    from gpr.survey.store import Store
 
     if with_unreviewed and not issuing:
         raise click.UsageError("--with-unreviewed goes with --issue.")

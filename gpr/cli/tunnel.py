@@ -18,13 +18,13 @@ from gpr.pages import PAGE
 from gpr.phrases import Words
 from gpr.report.outputs import NAMES
 from gpr.review.folder import Folder
-from gpr.survey.batch import Batch
+from gpr.survey.examination.batch import Batch
+from gpr.survey.examination.runs import ModelFacts, Run, open_runs
+from gpr.survey.examination.store import Record, Store
+from gpr.survey.examination.workers import on_cluster, on_this_machine
 from gpr.survey.rules import load_rules
-from gpr.survey.runs import ModelFacts, Run, open_runs
-from gpr.survey.store import Record, Store
 from gpr.survey.survey import Entry, Survey
 from gpr.survey.survey_file import read_survey
-from gpr.survey.workers import on_cluster, on_this_machine
 
 
 def entry_of(item: Input) -> Entry:

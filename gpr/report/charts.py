@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from gpr.processing.curves import runs_of
 from gpr.report.naming import Naming
 from gpr.survey.chainage import format_chainage
-from gpr.survey.coverage import lost
+from gpr.survey.grading.coverage import lost
+from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.positions import position_key
-from gpr.survey.results import LineResult, Results
 from gpr.ticks import ticks
 
 WIDTH, CHART_HEIGHT = 860, 120

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpr.io.csv_table import path_cell, text_cell, write_csv
-from gpr.survey.picks import Picks
-from gpr.survey.results import LineResult, Results
-from gpr.survey.spans import covers
+from gpr.survey.grading.picks import Picks
+from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.spans import covers
 
 _BLOCK_ROWS = 4096
 _DEFECTS = (

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from gpr.phrases import Words
 from gpr.survey.chainage import Alignment
-from gpr.survey.defects import Defect
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.positions import position_title
-from gpr.survey.results import LineResult, Results
 
 #: They stand out on grey, and apart to colour-blind eyes.
 _COLOURS = {"BM": "#f0d722", "YBM": "#ff9d00", "TK": "#f07fd0", "KD": "#ff4b3e", "CS": "#2fb8f5"}

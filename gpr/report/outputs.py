@@ -8,7 +8,7 @@ from gpr.report.naming import Naming
 from gpr.report.page import write_page
 from gpr.report.pictures import defect_picture
 from gpr.report.workbook import write_workbook
-from gpr.survey.results import Results
+from gpr.survey.grading.results import Results
 
 WORKBOOK = "report.xlsx"
 NAMES = (PAGE, WORKBOOK, *csv_files.NAMES)

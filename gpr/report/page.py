@@ -15,7 +15,7 @@ from gpr.report.scene import scene_of, viewer_words
 from gpr.report.table import PLACE, AtLeast, Cell, Column, Tag, per_cent
 from gpr.report.tables import Tables
 from gpr.report.tile_packs import FOLDER, TilePacks
-from gpr.survey.results import Results
+from gpr.survey.grading.results import Results
 
 #: The workbook has what these leave out.
 _MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 12

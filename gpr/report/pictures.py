@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from gpr.survey.defects import Defect
-from gpr.survey.passes import Pass
-from gpr.survey.pieces import read_jpegs
-from gpr.survey.spans import united
+from gpr.survey.examination.pieces import read_jpegs
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.spans import united
 
 WIDTH, HEIGHT = 300, 120
 #: A picture is at least this many of the finest tiles' columns wide, and this many times its defect.

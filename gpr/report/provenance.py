@@ -7,9 +7,9 @@ from typing import get_args
 from gpr.phrases import Words
 from gpr.report.naming import Naming
 from gpr.report.table import Cell, Table
-from gpr.survey.judged import Verdict
-from gpr.survey.passes import Pass
-from gpr.survey.results import Results
+from gpr.survey.examination.judged import Verdict
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.results import Results
 
 SIGNERS = ("inspector", "checker", "approver")
 _MOST_NAMED = 12

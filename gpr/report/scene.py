@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from gpr.physics import speed_m_per_ns, wavelength_m
 from gpr.report.naming import Naming
-from gpr.survey.passes import Pass
-from gpr.survey.picks import Picks
-from gpr.survey.results import LineResult
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.picks import Picks
+from gpr.survey.grading.results import LineResult
 
 #: The length of line at which hyperbolas are still recognisable.
 _VIEW_WAVELENGTHS, _VIEW_TRACES = 90, 1200

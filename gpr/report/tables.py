@@ -7,12 +7,12 @@ import numpy as np
 
 from gpr.report.naming import Naming
 from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, hundredfold, per_cent
-from gpr.survey.blindness import SUBJECTS
-from gpr.survey.coverage import Gap
-from gpr.survey.defects import Defect
+from gpr.survey.grading.blindness import SUBJECTS
+from gpr.survey.grading.coverage import Gap
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.spans import total_length
 from gpr.survey.positions import position_title
-from gpr.survey.results import LineResult, Results
-from gpr.survey.spans import total_length
 from gpr.ticks import round_step
 
 _STRETCH: dict[str, int | None] = {"line": None, "from": PLACE, "to": PLACE}

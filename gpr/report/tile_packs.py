@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from gpr.io.atomic import atomic_path
-from gpr.survey.passes import Pass
-from gpr.survey.pieces import read_jpegs
+from gpr.survey.examination.pieces import read_jpegs
+from gpr.survey.grading.passes import Pass
 
 FOLDER = "radargrams"
 #: About 16 MB, which is 17 km of line at 400 MHz. A larger page is slow to open and hard to send.

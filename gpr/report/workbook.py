@@ -17,7 +17,7 @@ from gpr.report import provenance
 from gpr.report.naming import Naming
 from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag
 from gpr.report.tables import Tables
-from gpr.survey.results import Results
+from gpr.survey.grading.results import Results
 
 _FILLS = {
     "good": "#e1f3e6", "bad": "#fbe0dd", "unknown": "#eceff3",

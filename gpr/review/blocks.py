@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpr.survey.spans import united
+from gpr.survey.grading.spans import united
 
 #: In columns of the models' picture. The least is a little over a tile, for rounding and an uneven wheel.
 LEAST_COLUMNS, MOST_COLUMNS, _USUAL_COLUMNS = 264, 1500, 400

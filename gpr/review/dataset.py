@@ -22,14 +22,14 @@ from gpr.review.edits import Source
 from gpr.review.folder import Folder
 from gpr.review.raw_files import job_now
 from gpr.simulate.truth import CLASSES
-from gpr.survey.checking import shown_part, unreviewed_spans
-from gpr.survey.defects import Defect
-from gpr.survey.examined import chained
-from gpr.survey.job_picture import JobPicture
-from gpr.survey.judged import CONFIRMED
-from gpr.survey.passes import Pass
-from gpr.survey.results import LineResult, Results
-from gpr.survey.spans import common, length_within, total_length, united, without
+from gpr.survey.examination.examined import chained
+from gpr.survey.examination.job_picture import JobPicture
+from gpr.survey.examination.judged import CONFIRMED
+from gpr.survey.grading.checking import shown_part, unreviewed_spans
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.spans import common, length_within, total_length, united, without
 
 #: A checked stretch under this many columns shows too little to learn from.
 _SLIVER_COLUMNS = 32

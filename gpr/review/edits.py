@@ -4,8 +4,8 @@ whatever the survey later says of chainage, direction or permittivity, and which
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from gpr.survey.judged import Origin, Verdict
-from gpr.survey.runs import Opened
+from gpr.survey.examination.judged import Origin, Verdict
+from gpr.survey.examination.runs import Opened
 
 
 @dataclass(frozen=True)

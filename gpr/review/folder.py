@@ -11,11 +11,11 @@ from gpr.report.outputs import NAMES, write_outputs
 from gpr.review.edits import Edit, Source
 from gpr.review.journal import Journal, Snapshot
 from gpr.review.overlay import lay_over
-from gpr.survey.examined import Examined
-from gpr.survey.passes import Pass, Permittivity, tracks_of
-from gpr.survey.results import Results, assemble
-from gpr.survey.runs import file_digest
-from gpr.survey.store import Record, Store
+from gpr.survey.examination.examined import Examined
+from gpr.survey.examination.runs import file_digest
+from gpr.survey.examination.store import Record, Store
+from gpr.survey.grading.passes import Pass, Permittivity, tracks_of
+from gpr.survey.grading.results import Results, assemble
 
 
 @dataclass(frozen=True)

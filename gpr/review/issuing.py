@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from gpr.errors import InputError
 from gpr.report.outputs import write_outputs
 from gpr.review.folder import Folder
-from gpr.survey.results import Revision
-from gpr.survey.runs import file_digest
-from gpr.survey.store import MANIFEST
+from gpr.survey.examination.runs import file_digest
+from gpr.survey.examination.store import MANIFEST
+from gpr.survey.grading.results import Revision
 
 ISSUED = "issued"
 VERSION = 1

@@ -8,10 +8,10 @@ import numpy as np
 from gpr.lining.findings import Finding
 from gpr.lining.structure import Points
 from gpr.review.edits import Box, Edit, Judgement, Source, Stroke
-from gpr.survey.examined import Examined
-from gpr.survey.judged import Inspection, Judged
-from gpr.survey.passes import Pass
-from gpr.survey.spans import total_length, united, without
+from gpr.survey.examination.examined import Examined
+from gpr.survey.examination.judged import Inspection, Judged
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.spans import total_length, united, without
 
 #: Two boxes are at one depth if they share this much of the lower one's height.
 _SAME_DEPTH = 0.3

@@ -9,11 +9,11 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.review.edits import Box, Source, Stroke
-from gpr.survey.defects import Defect, Part
-from gpr.survey.judged import Judged
-from gpr.survey.passes import Pass
-from gpr.survey.results import LineResult
-from gpr.survey.spans import common, united
+from gpr.survey.examination.judged import Judged
+from gpr.survey.grading.defects import Defect, Part
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.results import LineResult
+from gpr.survey.grading.spans import common, united
 
 
 def source_of(one: Pass) -> Source:

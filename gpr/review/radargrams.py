@@ -9,9 +9,9 @@ import numpy as np
 from gpr.lining.display import Display
 from gpr.processing.lines import lazy
 from gpr.review.raw_files import job_now
-from gpr.survey.passes import Pass
-from gpr.survey.runs import open_with
-from gpr.survey.store import Record
+from gpr.survey.examination.runs import open_with
+from gpr.survey.examination.store import Record
+from gpr.survey.grading.passes import Pass
 
 TILE_TRACES = 512
 #: The level that is drawn as white with no gain. An int16 holds 32 times that.

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gpr.errors import InputError
-from gpr.survey.runs import Job, Opened, file_digest
-from gpr.survey.store import Record
+from gpr.survey.examination.runs import Job, Opened, file_digest
+from gpr.survey.examination.store import Record
 
 
 def job_now(opened: Opened, record: Record, out: Path) -> Job:

@@ -15,11 +15,11 @@ from gpr.review.issuing import issue
 from gpr.review.journal import Conflict
 from gpr.review.overlay import patches_of
 from gpr.review.placing import box_in_file, box_of, boxes_on, keys_of, source_of, strokes_on
-from gpr.survey.defects import Defect
-from gpr.survey.judged import CONFIRMED
-from gpr.survey.passes import Pass
+from gpr.survey.examination.judged import CONFIRMED
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.positions import position_key
-from gpr.survey.results import LineResult, Results
 
 MOST_NOTE_CHARACTERS = 2000
 _MOST_POINTS = 20_000

@@ -27,7 +27,7 @@ from gpr.review.placing import keys_of
 from gpr.review.report_keeper import ReportKeeper
 from gpr.review.review import MOST_NOTE_CHARACTERS, Review
 from gpr.review.views import Json, place_of, view_of
-from gpr.survey.passes import Pass
+from gpr.survey.grading.passes import Pass
 
 _REPORT_FILE = re.compile(
     rf"(?P<revision>{ISSUED}/revision-[0-9]+/)?"

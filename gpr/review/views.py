@@ -14,10 +14,10 @@ from gpr.review.edits import Edit, Judgement, Source
 from gpr.review.folder import State
 from gpr.review.placing import keys_of, source_of
 from gpr.review.review import is_earlier
-from gpr.survey.coverage import lost
-from gpr.survey.defects import Defect
-from gpr.survey.results import LineResult, Results
-from gpr.survey.spans import total_length, united, without
+from gpr.survey.grading.coverage import lost
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.spans import total_length, united, without
 
 Json = dict[str, Any]
 

@@ -1,1 +1,1 @@
-"""A whole tunnel: the survey, the batch that examines its files, and the results."""
+"""A whole tunnel. The modules here read what the crew did; `examination` and `grading` work on it."""

@@ -21,7 +21,7 @@ from gpr.radargram import Radargram
 from gpr.review import Review
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.solver import Sweep, solve
-from gpr.survey import runs
+from gpr.survey.examination import runs
 
 SAMPLE = SURVEY.with_name("crown-1.DZT")
 

@@ -20,7 +20,7 @@ from gpr.cli.demo import SURVEY
 from gpr.report.outputs import NAMES
 from gpr.report.pictures import defect_picture
 from gpr.review import Review
-from gpr.survey.store import Store
+from gpr.survey.examination.store import Store
 from gpr.ticks import ticks
 
 

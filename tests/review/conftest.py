@@ -11,8 +11,8 @@ from gpr.cli import main
 from gpr.cli.demo import SURVEY
 from gpr.lining.findings import Finding
 from gpr.review import Review
-from gpr.survey.pieces import encode, read_jpegs, read_piece
-from gpr.survey.store import Store
+from gpr.survey.examination.pieces import encode, read_jpegs, read_piece
+from gpr.survey.examination.store import Store
 
 #: Class, first and last trace, upper and lower sample. Traces are 4 cm apart, but on the right haunch.
 FINDINGS = {

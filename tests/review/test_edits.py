@@ -13,7 +13,7 @@ from gpr.errors import InputError
 from gpr.packaged import PACKAGED
 from gpr.report.naming import Naming
 from gpr.review import Conflict, Review
-from gpr.survey.store import Store
+from gpr.survey.examination.store import Store
 
 CROWN = [("KD", 384, 386, "unreviewed"), ("TK", 399, 405.6, "unreviewed")]
 

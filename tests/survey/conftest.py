@@ -10,10 +10,10 @@ from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
 from gpr.lining.timing import Timing
 from gpr.options import Reading
-from gpr.survey.examined import Examined
-from gpr.survey.results import assemble
-from gpr.survey.runs import ModelFacts, open_runs
-from gpr.survey.store import Record
+from gpr.survey.examination.examined import Examined
+from gpr.survey.examination.runs import ModelFacts, open_runs
+from gpr.survey.examination.store import Record
+from gpr.survey.grading.results import assemble
 from gpr.survey.survey_file import read_survey
 
 CLASSES = ("BM", "TK", "KD", "CS", "YBM")

@@ -18,11 +18,12 @@ import gpr
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
 from gpr.report.outputs import NAMES
-from gpr.survey import runs, workers
-from gpr.survey.store import Store
+from gpr.survey.examination import runs, workers
+from gpr.survey.examination.store import Store
 
 #: With processes, however little work there is.
-PROGRAM = "from gpr.survey import workers; workers.PROCESS_TRACES = 0; from gpr.cli import main; main()"
+PROGRAM = "from gpr.survey.examination import workers; workers.PROCESS_TRACES = 0"
+PROGRAM += "; from gpr.cli import main; main()"
 
 
 def detect(*arguments):

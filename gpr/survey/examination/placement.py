@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from gpr.errors import InputError
 from gpr.phrases import Notice
 from gpr.radargram import Header
-from gpr.survey.marks import read_marks
+from gpr.survey.examination.marks import read_marks
 from gpr.survey.survey import Entry
 
 #: A wheel's length may be off the stated one by the first share unremarked, and by the second at most.

@@ -1,13 +1,13 @@
-"""The first stage: every file through the models, but for the pieces that the output folder already has."""
+"""Every file through the models, but for the pieces that the output folder already has."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gpr.survey.examining import Task
-from gpr.survey.runs import Run
-from gpr.survey.store import Store
-from gpr.survey.workers import Done
+from gpr.survey.examination.examining import Task
+from gpr.survey.examination.runs import Run
+from gpr.survey.examination.store import Store
+from gpr.survey.examination.workers import Done
 
 
 class Batch:

@@ -17,7 +17,7 @@ from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
 from gpr.lining.timing import Timing
-from gpr.survey.runs import PIECE_VERSION
+from gpr.survey.examination.runs import PIECE_VERSION
 
 STRUCTURE = ("back", "rebar", "arches")
 

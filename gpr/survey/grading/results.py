@@ -1,4 +1,4 @@
-"""The second stage: the survey and what was found in its files, as all that the report says."""
+"""The survey and what was found in its files, as all that the report says."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,22 +9,22 @@ import numpy as np
 
 from gpr.phrases import Notice
 from gpr.processing.curves import runs_of
-from gpr.survey.calibration import CoreResult, calibrate
 from gpr.survey.chainage import Alignment
-from gpr.survey.checking import checked_spans, marked_spans, shown_part
-from gpr.survey.coverage import Gap, cover, lost, span_of
-from gpr.survey.defects import Defect, defects_of
 from gpr.survey.design import design_at
-from gpr.survey.examined import Examined
-from gpr.survey.judged import Verdict
-from gpr.survey.passes import Pass, Permittivity, Track, tracks_of
-from gpr.survey.picks import Owned, Picks, arches_of, back_of, rebar_of
-from gpr.survey.runs import Run
-from gpr.survey.sections import Section, sections_of
-from gpr.survey.spans import covers, length_within, united
-from gpr.survey.store import Record
+from gpr.survey.examination.examined import Examined
+from gpr.survey.examination.judged import Verdict
+from gpr.survey.examination.runs import Run
+from gpr.survey.examination.store import Record
+from gpr.survey.grading.calibration import CoreResult, calibrate
+from gpr.survey.grading.checking import checked_spans, marked_spans, shown_part
+from gpr.survey.grading.coverage import Gap, cover, lost, span_of
+from gpr.survey.grading.defects import Defect, defects_of
+from gpr.survey.grading.passes import Pass, Permittivity, Track, tracks_of
+from gpr.survey.grading.picks import Owned, Picks, arches_of, back_of, rebar_of
+from gpr.survey.grading.sections import Section, sections_of
+from gpr.survey.grading.spans import covers, length_within, united
+from gpr.survey.grading.thickness import Thickness, ThinStretch, judge, point_spans, thin_stretches
 from gpr.survey.survey import Survey
-from gpr.survey.thickness import Thickness, ThinStretch, judge, point_spans, thin_stretches
 
 
 @dataclass(frozen=True, eq=False)

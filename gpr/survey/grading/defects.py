@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.lining.findings import Finding
-from gpr.survey.examined import chained, leading_label
-from gpr.survey.judged import CONFIRMED, Judged, Origin, Verdict
-from gpr.survey.passes import Pass
+from gpr.survey.examination.examined import chained, leading_label
+from gpr.survey.examination.judged import CONFIRMED, Judged, Origin, Verdict
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.spans import covers, united
 from gpr.survey.rules import Rules
-from gpr.survey.spans import covers, united
 
 #: A box stops about this short of a file's end although the defect goes on.
 _END_M = 0.25

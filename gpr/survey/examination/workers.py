@@ -20,7 +20,7 @@ from itertools import islice
 
 from gpr.errors import InputError
 from gpr.processing.threads import serial_blas
-from gpr.survey.examining import Task, examine, forget
+from gpr.survey.examination.examining import Task, examine, forget
 
 Done = tuple[Task, bytes | str]
 

@@ -8,8 +8,8 @@ from gpr.lining.timing import Timing
 from gpr.physics import NOMINAL_PERMITTIVITY, echo_time_ns, period_ns
 from gpr.processing.curves import runs_of
 from gpr.survey.design import Design, design_at
-from gpr.survey.passes import Pass
-from gpr.survey.spans import covers, united
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.spans import covers, united
 
 SUBJECTS = ("defects", "thickness", "rebar", "arches")
 _BEHIND = ("defects", "thickness", "arches")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.lining.structure import Points
-from gpr.survey.blindness import LEAST_REBAR_MHZ
-from gpr.survey.passes import Pass
-from gpr.survey.spans import covers
+from gpr.survey.grading.blindness import LEAST_REBAR_MHZ
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.spans import covers
 
 THICKNESS_STEP_M = 0.25
 #: A wheel file's last trace may fall this short of a round length.

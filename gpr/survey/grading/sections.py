@@ -8,10 +8,10 @@ import numpy as np
 
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import DesignValue, design_at
-from gpr.survey.picks import THICKNESS_STEP_M, Picks
+from gpr.survey.grading.picks import THICKNESS_STEP_M, Picks
+from gpr.survey.grading.spans import covers, length_within, without
+from gpr.survey.grading.thickness import Thickness
 from gpr.survey.rules import Rules
-from gpr.survey.spans import covers, length_within, without
-from gpr.survey.thickness import Thickness
 
 #: A count over less than this part of a section does not speak for it.
 _LEAST_SEEN = 0.25

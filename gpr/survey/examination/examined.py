@@ -12,8 +12,8 @@ from gpr.lining.display import Tile
 from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
-from gpr.survey.judged import Inspection
-from gpr.survey.pieces import STRUCTURE, read_piece
+from gpr.survey.examination.judged import Inspection
+from gpr.survey.examination.pieces import STRUCTURE, read_piece
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.processing.curves import runs_of
-from gpr.survey.picks import THICKNESS_STEP_M, Picks
+from gpr.survey.grading.picks import THICKNESS_STEP_M, Picks
 from gpr.survey.rules import Rules
 
 

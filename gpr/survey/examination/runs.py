@@ -19,7 +19,7 @@ from gpr.lining.picture import Scale
 from gpr.options import Reading
 from gpr.packaged import DETECTORS, PACKAGED, model_path
 from gpr.processing.depths import usable_permittivity
-from gpr.survey.placement import Placement, place
+from gpr.survey.examination.placement import Placement, place
 from gpr.survey.survey import Entry, Survey
 
 #: About half a second of work: little to lose, and enough to make the margins round it cheap.

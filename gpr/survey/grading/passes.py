@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.survey.examined import Examined
-from gpr.survey.placement import Placement
+from gpr.survey.examination.examined import Examined
+from gpr.survey.examination.placement import Placement
+from gpr.survey.examination.runs import Opened, Run
 from gpr.survey.positions import position_key, position_order
-from gpr.survey.runs import Opened, Run
 
 #: They have no time axis, so they never share a line with radar files.
 _IMAGES = "images"

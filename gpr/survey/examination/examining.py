@@ -14,9 +14,9 @@ from gpr.lining.quality import Gauge
 from gpr.lining.radar_picture import RadarPicture
 from gpr.lining.structure import Points, Structure
 from gpr.processing.threads import serial_blas
-from gpr.survey.job_picture import JobPicture
-from gpr.survey.pieces import Piece, encode
-from gpr.survey.runs import Job, ModelFacts, model_facts
+from gpr.survey.examination.job_picture import JobPicture
+from gpr.survey.examination.pieces import Piece, encode
+from gpr.survey.examination.runs import Job, ModelFacts, model_facts
 
 #: Warnings are caught process-wide, and two threads need not both prepare one file.
 _PREPARING = threading.Lock()

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from gpr.processing.curves import runs_of
-from gpr.survey.blindness import LOSES, SUBJECTS, blind_spans
 from gpr.survey.design import Design
-from gpr.survey.passes import Pass
-from gpr.survey.runs import Run
-from gpr.survey.spans import covers, united
+from gpr.survey.examination.runs import Run
+from gpr.survey.grading.blindness import LOSES, SUBJECTS, blind_spans
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.spans import covers, united
 
 #: Files that end a trace or two apart leave no gap.
 BUTT_M = 0.1

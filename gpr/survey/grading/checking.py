@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gpr.survey.coverage import BUTT_M, Gap, lost
-from gpr.survey.defects import Defect
-from gpr.survey.passes import Pass
-from gpr.survey.picks import Owned
-from gpr.survey.spans import common, united, without
+from gpr.survey.grading.coverage import BUTT_M, Gap, lost
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.picks import Owned
+from gpr.survey.grading.spans import common, united, without
 
 
 def shown_part(one: Pass, owned: Owned, traces: Sequence[tuple[float, float]]) -> np.ndarray:

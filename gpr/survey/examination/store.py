@@ -10,9 +10,9 @@ from gpr.errors import InputError
 from gpr.io.atomic import atomic_path
 from gpr.io.notices import decoding, naming
 from gpr.io.stamp import check_version
-from gpr.survey.examined import Examined, read_examined
-from gpr.survey.pieces import read_jpegs, read_piece
-from gpr.survey.runs import ModelFacts, Opened, Run
+from gpr.survey.examination.examined import Examined, read_examined
+from gpr.survey.examination.pieces import read_jpegs, read_piece
+from gpr.survey.examination.runs import ModelFacts, Opened, Run
 from gpr.survey.survey import Survey
 
 VERSION = 1

@@ -7,7 +7,7 @@ from gpr.errors import InputError
 from gpr.lining.assessment import picture_of
 from gpr.processing.geometry import respaced
 from gpr.processing.lines import lazy
-from gpr.survey.runs import Job, open_with
+from gpr.survey.examination.runs import Job, open_with
 
 
 class JobPicture:

@@ -8,10 +8,10 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.physics import echo_depth_m
 from gpr.processing.calibration import permittivity_from_thickness
-from gpr.survey.blindness import spoilt_spans
-from gpr.survey.passes import Pass, Permittivity
+from gpr.survey.grading.blindness import spoilt_spans
+from gpr.survey.grading.passes import Pass, Permittivity
+from gpr.survey.grading.spans import covers
 from gpr.survey.positions import position_key
-from gpr.survey.spans import covers
 from gpr.survey.survey import Core, Survey
 
 #: A core is marked on the wall by tape, so the echo is read this far to either side.
