@@ -8,6 +8,9 @@ from gpr.cli.parameters import OUT_FOLDER, Between
 from gpr.cores import all_cores
 from gpr.errors import InputError
 
+#: Enough to keep a GPU busy. Each takes some of its memory.
+_GPU_JOBS = 6
+
 
 @click.command()
 @click.option("-o", "--out", type=OUT_FOLDER, required=True, help="Output folder.")
@@ -27,7 +30,8 @@ from gpr.errors import InputError
 @click.option(
     "--dzt", is_flag=True, help="Also write each line as an instrument would, with its truth as JSON."
 )
-@click.option("--jobs", type=click.IntRange(1), help="[default: all cores]")
+@click.option("--jobs", type=click.IntRange(1), help="[default: all cores, or up to 6 with --gpu]")
+@click.option("--gpu", is_flag=True, help="Solve on an NVIDIA GPU. This needs the package numba-cuda.")
 def simulate(
     out: Path,
     lines: int,
@@ -37,6 +41,7 @@ def simulate(
     sound_share: float,
     dzt: bool,
     jobs: int | None,
+    gpu: bool,
 ) -> None:
     """Simulate random tunnel linings with known defects. Run it again to resume or to add lines."""
     from rich.progress import track
@@ -51,7 +56,8 @@ def simulate(
         )
     campaign = Campaign(seed, tuple(sorted(set(antenna) or ANTENNAS)), length_m, sound_share)
     try:
-        for path in track(campaign.run(out, lines, jobs or all_cores()), "Simulating", total=lines):
+        jobs = jobs or (min(all_cores(), _GPU_JOBS) if gpu else all_cores())
+        for path in track(campaign.run(out, lines, jobs, gpu), "Simulating", total=lines):
             if dzt:
                 from gpr.simulate.export import export_line
 

@@ -1,9 +1,10 @@
-"""A seeded set of simulated lines, solved on all cores and resumed where it stopped."""
+"""A seeded set of simulated lines, solved on all cores or a GPU, and resumed where it stopped."""
 
 import json
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.io.atomic import atomic_path
 from gpr.physics import period_ns
-from gpr.simulate import store
+from gpr.simulate import fdtd, store
 from gpr.simulate.antennas import ANTENNAS
 from gpr.simulate.scene import STEP_CELLS, Scene, random_scene
 from gpr.simulate.solver import DELAY_PERIODS, solve
@@ -37,29 +38,30 @@ class Campaign:
         usual_m = _USUAL_TRACES * STEP_CELLS * antenna.cell_m * (2 if rng.random() < 0.1 else 1)
         return random_scene(rng, antenna, self.length_m or usual_m, sound=rng.random() < self.sound_share)
 
-    def solution(self, index: int) -> store.Solution:
+    def solution(self, index: int, gpu: bool = False) -> store.Solution:
         scene = self.scene(index)
         period = period_ns(scene.sweep.antenna_mhz)
         stride = int(period / _SAMPLES_PER_PERIOD / scene.grid.step_ns)
-        field_v_m = np.ascontiguousarray(solve(scene.grid, scene.sweep)[::stride])
+        field_v_m = np.ascontiguousarray(solve(scene.grid, scene.sweep, _time_loop(gpu))[::stride])
         return store.Solution(field_v_m, stride * scene.grid.step_ns, -DELAY_PERIODS * period, scene.truth)
 
-    def run(self, folder: Path, n_lines: int, jobs: int) -> Iterator[Path]:
+    def run(self, folder: Path, n_lines: int, jobs: int, gpu: bool = False) -> Iterator[Path]:
         """Yield each line's file as it is finished. Lines already in the folder are kept."""
+        _time_loop(gpu)
         self._claim(folder)
-
-        def make(index: int) -> Path:
-            path = folder / f"line-{index:06d}.npz"
-            if not path.exists():
-                store.save(self.solution(index), path)
-            return path
-
-        pool = ThreadPoolExecutor(jobs)  # the solver releases the interpreter's lock
+        # The solver releases the interpreter's lock, but drawing scenes does not, and a GPU waits for those.
+        pool = ProcessPoolExecutor(jobs, get_context("spawn")) if gpu else ThreadPoolExecutor(jobs)
         try:
-            for future in as_completed([pool.submit(make, index) for index in range(n_lines)]):
+            for future in as_completed([pool.submit(self._make, folder, n, gpu) for n in range(n_lines)]):
                 yield future.result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _make(self, folder: Path, index: int, gpu: bool) -> Path:
+        path = folder / f"line-{index:06d}.npz"
+        if not path.exists():
+            store.save(self.solution(index, gpu), path)
+        return path
 
     def _claim(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -71,3 +73,15 @@ class Campaign:
             raise InputError(
                 f"{folder} holds lines made with other settings, {found}; use those or a new folder"
             )
+
+
+def _time_loop(gpu: bool) -> Callable[[fdtd.Shots], np.ndarray]:
+    if not gpu:
+        return fdtd.shoot_all
+    from numba import cuda
+
+    if not cuda.is_available():
+        raise InputError("no CUDA GPU was found; it needs NVIDIA's driver and the package numba-cuda")
+    from gpr.simulate import fdtd_gpu
+
+    return fdtd_gpu.shoot_all

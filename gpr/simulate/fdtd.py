@@ -9,12 +9,43 @@ each row's right end to the next row's left end, and the two side layers become 
 which a wave decays as much as it would going to a wall and back.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numba import njit
 
 PML_CELLS = 8
 _STRIP = 2 * PML_CELLS
 _kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+@dataclass(frozen=True)
+class Shots:
+    """One pulse in each of several windows of a grid, whose first and last rows are walls."""
+
+    #: How much of its motion each node keeps, and how hard its neighbours drive it.
+    keep: np.ndarray
+    drive: np.ndarray
+    #: The top, side and bottom strips.
+    pml: np.ndarray
+    pulse: np.ndarray
+    #: Each window's first column, and their width.
+    starts: np.ndarray
+    width: int
+    #: Shots x steps. Only so many rows are advanced.
+    live_rows: np.ndarray
+    #: Flat indices in a window.
+    source: int
+    receivers: np.ndarray
+
+
+def shoot_all(shots: Shots) -> np.ndarray:
+    """The field, as shots x steps x receivers."""
+    record = np.empty((*shots.live_rows.shape, len(shots.receivers)), np.float32)
+    for shot, (start, rows) in enumerate(zip(shots.starts, shots.live_rows, strict=True)):
+        keep, drive = (weights[:, start : start + shots.width] for weights in (shots.keep, shots.drive))
+        record[shot] = _shoot(keep, drive, shots.pml, shots.pulse, rows, shots.source, shots.receivers)
+    return record
 
 
 def pml_coefficients(courant: float, steps_per_period: float, index: float) -> np.ndarray:
@@ -103,7 +134,7 @@ def _absorb_rows(
 
 
 @_kernel
-def shoot(
+def _shoot(
     keep: np.ndarray,
     drive: np.ndarray,
     pml: np.ndarray,
@@ -112,11 +143,6 @@ def shoot(
     source: int,
     receivers: np.ndarray,
 ) -> np.ndarray:
-    """Fire one pulse in a window of the grid, and return steps x receivers.
-
-    The first and last rows are walls. `pml` holds the top, side and bottom strips. Only the first
-    `live_rows[step]` rows are advanced. `source` and `receivers` are flat indices.
-    """
     height, width = keep.shape
     keep, drive = keep.copy().ravel(), drive.copy().ravel()  # Numba aligns its own arrays for vector loads
     # A floor far below rounding keeps the quiet cells away from denormals, which are slow.

@@ -1,11 +1,13 @@
 """Common-offset traces over a grid of materials, from a window that moves with the antenna."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from gpr.physics import LIGHT_M_PER_NS, NOMINAL_PERMITTIVITY, period_ns
-from gpr.simulate.fdtd import PML_CELLS, pml_coefficients, shoot
+from gpr.simulate.fdtd import PML_CELLS, Shots, pml_coefficients, shoot_all
 
 COURANT = 0.7  # just under the 2-D limit of 1 / sqrt(2)
 #: The pulse peaks this long after the solve starts, which leaves its front uncut.
@@ -49,7 +51,7 @@ def ricker(time_ns: np.ndarray, antenna_mhz: float) -> np.ndarray:
     return (1 - 2 * phase) * np.exp(-phase)
 
 
-def solve(grid: Grid, sweep: Sweep) -> np.ndarray:
+def solve(grid: Grid, sweep: Sweep, shoot_all: Callable[[Shots], np.ndarray] = shoot_all) -> np.ndarray:
     """The field in V/m for a Ricker line current of 1 A, as steps x traces, `grid.step_ns` apart."""
     period = period_ns(sweep.antenna_mhz)
     n_steps = int(np.ceil(sweep.window_ns / grid.step_ns))
@@ -69,19 +71,14 @@ def solve(grid: Grid, sweep: Sweep) -> np.ndarray:
 
     # By reciprocity, a shot heard on its left is the trace that would have been sent from there.
     lag, misfit = divmod(sweep.offset_cells, sweep.step_cells)
-    traces = np.empty((sweep.n_traces, n_steps), np.float32)
-    done = np.zeros(sweep.n_traces, bool)
-    for trace in reversed(range(sweep.n_traces)):
-        if done[trace]:
-            continue
-        start = sweep.first_column + trace * sweep.step_cells
-        window = np.s_[:, start : start + 2 * half]
-        live_rows = _live_rows(index[window], row, n_steps)
-        record = shoot(keep[window], drive[window], pml, pulse, live_rows, source, receivers)
-        traces[trace] = record[:, 0]
-        if not misfit and trace >= lag:
-            traces[trace - lag], done[trace - lag] = record[:, 1], True
-    return traces.T
+    traces = np.arange(sweep.n_traces)
+    is_fired = traces[::-1] // lag % 2 == 0 if lag and not misfit else np.ones(len(traces), bool)
+    starts = sweep.first_column + traces[is_fired] * sweep.step_cells
+    least_index = minimum_filter1d(index, 2 * half, axis=1)[:, starts + half]
+    live_rows = np.array([_live_rows(column, row, n_steps) for column in least_index.T], np.int32)
+    record = shoot_all(Shots(keep, drive, pml, pulse, starts, 2 * half, live_rows, source, receivers))
+    shot = np.cumsum(is_fired)[np.where(is_fired, traces, traces + lag)] - 1
+    return record[shot, :, np.where(is_fired, 0, 1)].T
 
 
 def _weights(grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -91,8 +88,8 @@ def _weights(grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return (1 - loss) / (1 + loss), drive, np.sqrt(grid.permittivity)
 
 
-def _live_rows(index: np.ndarray, antenna_row: int, n_steps: int) -> np.ndarray:
+def _live_rows(least_index: np.ndarray, antenna_row: int, n_steps: int) -> np.ndarray:
     """At each step, the rows that the pulse can have reached and from which an echo can still return."""
-    soonest_step = np.cumsum(index[antenna_row:].min(axis=1)) / COURANT
+    soonest_step = np.cumsum(least_index[antenna_row:]) / COURANT
     steps = np.arange(n_steps)
     return antenna_row + _FRONT_ROWS + np.searchsorted(soonest_step, np.minimum(steps, n_steps - steps))
