@@ -19,6 +19,8 @@ from gpr.survey.grading.results import Results
 
 #: The workbook has what these leave out.
 _MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 12
+#: Each is drawn when the page opens, since printing does not wait.
+MOST_PRINTED_LINES = 200
 
 
 def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], path: Path) -> None:
@@ -54,7 +56,8 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
         viewer={
             "words": viewer_words(naming),
             "folder": FOLDER,
-            "tiles": packs.index,
+            "pieces": packs.index,
+            "printedLines": min(len(drawn), MOST_PRINTED_LINES),
             "lineOf": {defect.number: i for i, line in enumerate(drawn) for defect in line.defects},
         },
         packs=packs,

@@ -1,4 +1,4 @@
-"""A line as the radargram viewer takes it. static/viewer.js describes the fields."""
+"""A line as the radargram viewer takes it. static/viewer/viewer.js describes the fields."""
 
 from dataclasses import asdict
 from typing import Any
@@ -40,9 +40,9 @@ def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
         "findings": [
             {
                 "number": defect.number,
-                "label": defect.label,
+                "tag": f"{defect.number} {defect.label}"
+                + " \N{CHECK MARK}" * (defect.verdict != "unreviewed"),
                 "colour": naming.colour(defect.label),
-                "verdict": defect.verdict,
                 "span": _rounded([defect.start, defect.end]),
                 "times": _rounded(defect.times),
             }

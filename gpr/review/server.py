@@ -4,7 +4,7 @@ import mimetypes
 import re
 from pathlib import Path
 
-from flask import Flask, Response, abort, jsonify, render_template, request, send_file
+from flask import Flask, Response, abort, jsonify, render_template, request, send_file, send_from_directory
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
@@ -92,9 +92,9 @@ def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
         )
         return html.encode(errors="replace")
 
-    @app.get("/viewer.js")
-    def viewer() -> ResponseReturnValue:
-        return send_file(REPORT_STATIC / "viewer.js")
+    @app.get("/viewer/<name>")
+    def viewer(name: str) -> ResponseReturnValue:
+        return send_from_directory(REPORT_STATIC / "viewer", name)
 
     @app.get("/api/status")
     def get_status() -> ResponseReturnValue:

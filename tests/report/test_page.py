@@ -70,7 +70,7 @@ def test_names_stay_text_and_the_radargram_pans_and_zooms(visit, demo_out, hosti
         1,
         page.text_content("#finding-1 .words >> nth=0"),
     ]
-    assert page.evaluate("GprViewer.chainage(123999.96, 'DK', 1)") == "DK124+000.0"
+    assert page.evaluate("viewer.written(123999.96)") == "DK124+000.0"
 
 
 def test_it_prints_every_line_within_the_papers_width(visit, demo_out):

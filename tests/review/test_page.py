@@ -144,9 +144,8 @@ def test_two_tabs_see_each_others_edits_and_lose_none(visit, site):
 
 
 def test_gain_and_the_trace_work_without_the_raw_files(visit, site):
-    deepest = (
-        "() => Math.max(...desk.viewer.shownTrace(desk.viewer.scene.runs[0], 200).slice(-20).map(Math.abs))"
-    )
+    deepest = """() => Math.max(
+        ...desk.viewer.mosaic.shownTrace(desk.viewer.scene.runs[0], 200).slice(-20).map(Math.abs))"""
     (site.raw / "left-sidewall.DZT").unlink()
     page = visit()
     expect(page.locator("#notices")).to_contain_text("is missing")

@@ -1,106 +1,63 @@
-/* Puts the viewer on the report's page, with tiles from inside the page or from the folder beside it. */
-"use strict";
+/* Puts the viewer on the report's page. gpr/pages.py joins these modules into one, so their names must differ. */
 
-(() => {
-  const MOST_PRINTED = 40;
-  const element = (id) => document.getElementById(id);
-  const stored = (id) => JSON.parse(element(id).textContent);
-  const settings = stored("viewer-settings");
+import { packSource } from "./packs.js";
+import { printInto } from "./printing.js";
+import { Viewer } from "./viewer/viewer.js";
 
-  /** A pack is the tiles of one piece of a file at one level, as base64 JPEGs. */
-  const arriving = new Map();
-  window.gprPack = (key, jpegs) => arriving.get(key)?.resolve(jpegs);
+const element = (id) => document.getElementById(id);
+const stored = (id) => JSON.parse(element(id).textContent);
+const settings = stored("viewer-settings"), source = packSource(settings), lines = element("line");
+const viewer = (window.viewer = new Viewer(element("viewer"), source, settings.words));
 
-  function fetchPack(key) {
-    if (!arriving.has(key)) {
-      const script = Object.assign(document.createElement("script"), { src: `${settings.folder}/${key}.js` });
-      const entry = {};
-      entry.jpegs = new Promise((resolve, reject) => {
-        entry.resolve = resolve;
-        script.onload = script.onerror = () => {
-          reject(new Error(`${script.src} is missing`));
-          arriving.delete(key);
-          script.remove();
-        };
-      });
-      arriving.set(key, entry);
-      document.head.append(script);
-    }
-    return arriving.get(key).jpegs;
-  }
+function showLine(index) {
+  lines.selectedIndex = index;
+  viewer.setScene(stored(`scene-${index}`));
+}
 
-  const source = {
-    tiles(run, first, last, tracesPerPixel) {
-      // Under a level from the folder lies the finest in the page, in case the folder did not come along.
-      const under = (levels, wanted) =>
-        Math.max(levels.findIndex(({ pack }, level) => level >= wanted && element(`pack-${pack}`)), wanted);
-      return GprViewer.packedTiles(settings.tiles[run.index], first, last, tracesPerPixel, under);
-    },
+function showFinding(number) {
+  const [start, end] = viewer.scene.findings.find((finding) => finding.number === number)?.span ?? [];
+  if (start === undefined) return; // it has no place on the line
+  viewer.selected = number;
+  viewer.centre((start + end) / 2, 2 * Math.max(end - start, viewer.scene.view / 3));
+}
 
-    async load({ pack, index }) {
-      const jpegs = element(`pack-${pack}`) ? stored(`pack-${pack}`) : await fetchPack(pack);
-      return new Promise((resolve, reject) => {
-        const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: reject });
-        image.src = `data:image/jpeg;base64,${jpegs[index]}`;
-      });
-    },
-  };
+function adjust() {
+  viewer.contrast = 2 ** element("contrast").value;
+  viewer.showsOverlay = element("overlay").checked;
+  viewer.redraw();
+}
 
-  const { Viewer, TileCache } = GprViewer;
-  const viewer = (window.viewer = new Viewer(element("viewer"), new TileCache(source), settings.words));
-  const lines = element("line");
-
-  function showLine(index) {
-    lines.selectedIndex = index;
-    viewer.setScene(stored(`scene-${index}`));
-  }
-
-  function adjust() {
-    viewer.contrast = 2 ** element("contrast").value;
-    viewer.showsOverlay = element("overlay").checked;
-    viewer.redraw();
-  }
-
-  lines.onchange = () => showLine(lines.selectedIndex);
-  element("zoom-in").onclick = () => viewer.zoom(2);
-  element("zoom-out").onclick = () => viewer.zoom(0.5);
-  element("whole").onclick = () => viewer.show(...viewer.scene.extent);
-  element("contrast").oninput = element("overlay").onchange = adjust;
-  viewer.addEventListener("point", ({ detail }) => (element("cursor").value = viewer.described(detail)));
-  viewer.addEventListener("pick", ({ detail: { finding } }) => {
-    if (finding) location.hash = `finding-${finding.number}`;
-  });
-  element("defects").addEventListener("click", (event) => {
-    const number = +event.target.dataset.finding;
-    if (!number) return;
-    event.preventDefault();
-    showLine(settings.lineOf[number]);
-    viewer.showFinding(number);
-    element("radargrams").scrollIntoView();
-  });
-  showLine(0);
-
-  // Paper cannot pan, so each line is cut into strips. Printing does not wait, so their tiles load now.
-  const cache = new TileCache(source), strips = [];
-  for (let index = 0; index < Math.min(lines.length, 5 * MOST_PRINTED); index++) {
-    const scene = stored(`scene-${index}`), [low, high] = scene.extent;
-    const count = Math.max(Math.min(Math.ceil((high - low) / scene.view), Math.floor(MOST_PRINTED / lines.length)), 1);
-    for (let part = 0; part < count; part++) {
-      const strip = new Viewer(document.createElement("canvas"), cache, settings.words, [1000, 290]);
-      if (part) Object.assign(strip, strips.at(-1), { canvas: strip.canvas });
-      else strip.setScene(scene);
-      strip.show(low + (part * (high - low)) / count, low + ((part + 1) * (high - low)) / count);
-      strip.preload();
-      strips.push(strip);
-    }
-  }
-  addEventListener("beforeprint", () => {
-    const figures = strips.map((strip) => {
-      const figure = document.createElement("figure");
-      figure.append(Object.assign(document.createElement("figcaption"), { textContent: strip.scene.name }), strip.canvas);
-      strip.draw();
-      return figure;
-    });
-    element("printed").replaceChildren(...figures);
-  });
-})();
+const KEYS = {
+  ArrowLeft: () => viewer.pan(-viewer.length / 4),
+  ArrowRight: () => viewer.pan(viewer.length / 4),
+  Home: () => viewer.pan(-Infinity),
+  End: () => viewer.pan(Infinity),
+  "+": () => viewer.zoom(2),
+  "=": () => viewer.zoom(2),
+  "-": () => viewer.zoom(0.5),
+};
+viewer.canvas.onkeydown = (event) => {
+  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  KEYS[event.key]();
+};
+lines.onchange = () => showLine(lines.selectedIndex);
+element("zoom-in").onclick = () => viewer.zoom(2);
+element("zoom-out").onclick = () => viewer.zoom(0.5);
+element("whole").onclick = () => viewer.show(...viewer.scene.extent);
+element("contrast").oninput = element("overlay").onchange = adjust;
+viewer.addEventListener("point", ({ detail }) => (element("cursor").value = viewer.described(detail)));
+viewer.addEventListener("pick", ({ detail: { finding } }) => {
+  if (finding) location.hash = `finding-${finding.number}`;
+});
+element("defects").addEventListener("click", (event) => {
+  const number = +event.target.dataset.finding;
+  if (!number) return;
+  event.preventDefault();
+  showLine(settings.lineOf[number]);
+  showFinding(number);
+  element("radargrams").scrollIntoView();
+});
+showLine(0);
+const printed = Array.from({ length: settings.printedLines }, (_, index) => stored(`scene-${index}`));
+printInto(element("printed"), printed, source, settings.words);

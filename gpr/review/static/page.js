@@ -5,6 +5,8 @@ export const settings = JSON.parse(element("settings").textContent);
 
 export const say = (key, values = {}) => settings.words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 export const fixed = (value, digits) => value?.toFixed(digits) ?? "–";
+export const middle = ([from, to]) => (from + to) / 2;
+export const isOpen = ({ verdict }) => verdict === "unreviewed";
 export const button = (action) => document.querySelector(`[data-action="${action}"]`);
 
 export function make(tag, properties = {}, ...children) {

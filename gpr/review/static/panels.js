@@ -1,6 +1,6 @@
 /* The panels under the radargram: the lines, their findings, and the one that is selected. */
 
-import { button, element, fixed, make, say } from "./page.js";
+import { button, element, fixed, isOpen, make, say } from "./page.js";
 
 const percent = (share) => Math.floor(100 * share + 1e-4);
 
@@ -42,7 +42,7 @@ export function showFindings(page) {
   update(body, view.findings, cellsOf, ({ no, ends, length, label, score, verdict, note }, index) => {
     const { name, colour } = classOf(view, label);
     const cells = [[no ?? ""], [ends[0]], [fixed(length, 2)], [swatch(colour), name], [fixed(score, 2)], [say(`verdict_${verdict}`), make("small", {}, note)]];
-    return make("tr", { className: verdict, onclick: () => page.visit(page.view.findings[index]) }, ...cells.map((cell) => make("td", {}, ...cell)));
+    return make("tr", { className: verdict, onclick: () => page.guide.visit(page.view.findings[index]) }, ...cells.map((cell) => make("td", {}, ...cell)));
   });
   element("none").hidden = view.findings.length > 0;
   const row = body.children[view.findings.indexOf(finding)], before = body.querySelector(".selected");
@@ -66,9 +66,9 @@ export function showCard(page) {
   };
   for (const [name, text] of Object.entries(facts)) element(`fact-${name}`).textContent = text;
   for (const [action, verdict] of [["accept", "eye"], ["drill", "drilling"], ["reject", "rejected"]]) button(action).ariaPressed = finding.verdict === verdict;
-  button("reset").disabled = finding.verdict === "unreviewed" && !finding.note;
+  button("reset").disabled = isOpen(finding) && !finding.note;
   update(element("classes"), view.classes, (one) => [one, one.label === finding.label], ({ label, name, colour }, index) =>
-    make("button", { title: name, ariaPressed: label === finding.label, onclick: () => page.relabel(index) },
+    make("button", { title: name, ariaPressed: label === finding.label, onclick: () => page.editor.relabel(index) },
       swatch(colour), `${label} `, index < 9 ? make("kbd", {}, index + 1) : ""));
   if (document.activeElement !== element("note")) element("note").value = finding.note;
   element("unplaced").hidden = finding.isPlaced;
@@ -89,7 +89,7 @@ export function showStatus(page) {
   ];
   update(element("notices"), notices.filter(Boolean), (notice) => notice, ({ text, file, isBad }) =>
     make("p", { className: isBad ? "lost" : "" }, text,
-      file ? make("button", { onclick: () => page.edit({ action: "carry_over", text: file }) }, say("page_carry_over")) : ""));
+      file ? make("button", { onclick: () => page.editor.edit({ action: "carry_over", text: file }) }, say("page_carry_over")) : ""));
   button("undo").disabled = !view?.canUndo && !queue.length;
   button("redo").disabled = !view?.canRedo;
 }

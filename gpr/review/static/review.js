@@ -2,34 +2,34 @@
 
 import { Desk } from "./desk.js";
 import { offerIssue } from "./issuing.js";
-import { button, element, say, settings, toast } from "./page.js";
+import { button, element, middle, say, settings, toast } from "./page.js";
 
 // The address remembers the place, so that a reload or a bookmark comes back to it.
 const [line, ...range] = location.hash.slice(1).split(",").map(parseFloat);
 const isKnown = [line, ...range].filter(Number.isFinite).length === 3 && range[0] < range[1];
 const desk = (window.desk = new Desk(isKnown ? line : null, isKnown ? range : null));
-const { viewer, tools, link } = desk, note = element("note"), gain = element("gain"), contrast = element("contrast");
+const { viewer, guide, editor, tools, link } = desk;
+const note = element("note"), gain = element("gain"), contrast = element("contrast");
 
 function adjust() {
   Object.assign(viewer, { gain: 10 ** (gain.value / 20), contrast: 2 ** contrast.value });
   gain.title = `${gain.value} dB`;
   contrast.title = `× ${viewer.contrast.toFixed(2)}`;
   localStorage.display = `${gain.value},${contrast.value}`;
-  if (viewer.scene) viewer.redraw();
+  viewer.redraw();
 }
 
 const slide = (slider, steps) => () => (slider.stepUp(steps), adjust());
-const length = () => viewer.to - viewer.from;
 
 /** Each with its keys. Those that only change the view may repeat, and leave a stroke under way alone. */
 const VIEWING = {
-  left: [["ArrowLeft"], () => viewer.pan(-length() / 4)],
-  right: [["ArrowRight"], () => viewer.pan(length() / 4)],
-  start: [["Home"], () => viewer.pan(viewer.scene.extent[0] - viewer.from)],
-  end: [["End"], () => viewer.pan(viewer.scene.extent[1] - viewer.to)],
+  left: [["ArrowLeft"], () => viewer.pan(-viewer.length / 4)],
+  right: [["ArrowRight"], () => viewer.pan(viewer.length / 4)],
+  start: [["Home"], () => viewer.pan(-Infinity)],
+  end: [["End"], () => viewer.pan(Infinity)],
   zoomIn: [["+", "="], () => viewer.zoom(1.6, zoomCentre())],
   zoomOut: [["-", "_"], () => viewer.zoom(1 / 1.6, zoomCentre())],
-  usual: [["0"], () => viewer.zoom(length() / viewer.scene.view, zoomCentre())],
+  usual: [["0"], () => viewer.zoom(viewer.length / viewer.scene.view, zoomCentre())],
   whole: [["w"], () => viewer.show(...viewer.scene.extent)],
   lessGain: [[","], slide(gain, -2)],
   moreGain: [["."], slide(gain, 2)],
@@ -37,39 +37,39 @@ const VIEWING = {
   moreContrast: [["]"], slide(contrast, 2)],
   plain: [["\\"], () => ((gain.value = contrast.value = 0), adjust())],
   overlay: [["h"], () => ((button("overlay").ariaPressed = viewer.showsOverlay = !viewer.showsOverlay), viewer.redraw())],
-  next: [["j", "ArrowDown"], () => desk.step(1)],
-  previous: [["k", "ArrowUp"], () => desk.step(-1)],
+  next: [["j", "ArrowDown"], () => guide.step(1)],
+  previous: [["k", "ArrowUp"], () => guide.step(-1)],
   select: [["Escape"], () => (tools.isBusy ? tools.cancel() : tools.tool === "select" ? desk.select(null) : tools.choose("select"))],
   enter: [["Enter"], () => tools.enter()],
 };
 const ACTING = {
-  sweep: [[" "], () => desk.sweep()],
-  unreviewed: [["u"], () => desk.toUnreviewed()],
-  unchecked: [["g"], () => desk.toUnchecked()],
-  nextLine: [["PageDown"], () => desk.stepLine(1)],
-  previousLine: [["PageUp"], () => desk.stepLine(-1)],
+  sweep: [[" "], () => editor.sweep()],
+  unreviewed: [["u"], () => guide.toUnreviewed()],
+  unchecked: [["g"], () => guide.toUnchecked()],
+  nextLine: [["PageDown"], () => guide.stepLine(1)],
+  previousLine: [["PageUp"], () => guide.stepLine(-1)],
   goTo: [["/"], () => element("goto").select()],
-  accept: [["a"], () => desk.judge("accept", "eye")],
-  drill: [["d"], () => desk.judge("drill", "drilling")],
-  reject: [["r"], () => desk.judge("reject", "rejected")],
-  reset: [["Delete", "Backspace"], () => desk.change(desk.finding, { action: "reset" }, {})],
+  accept: [["a"], () => editor.judge("accept", "eye")],
+  drill: [["d"], () => editor.judge("drill", "drilling")],
+  reject: [["r"], () => editor.judge("reject", "rejected")],
+  reset: [["Delete", "Backspace"], () => editor.change(desk.finding, { action: "reset" }, {})],
   note: [["n"], startNote],
   draw: [["b"], () => tools.choose("draw")],
   back: [["t"], () => tools.choose("back")],
   mark: [["c"], () => tools.choose("mark")],
-  undo: [["z"], () => desk.revert("undo")],
-  redo: [["y"], () => desk.revert("redo")],
+  undo: [["z"], () => editor.revert("undo")],
+  redo: [["y"], () => editor.revert("redo")],
   help: [["?", "F1"], () => element("help").showModal()],
   close: [[], () => document.querySelector("dialog[open]").close()],
   report: [[], () => saved().then(() => open("/report/report.html", "report"))],
   issue: [[], () => saved().then(() => offerIssue(desk.view))],
   language: [[], () => saved().then(switchLanguage)],
-  ...Object.fromEntries([..."123456789"].map((key) => [key, [[key], () => desk.relabel(key - 1)]])),
+  ...Object.fromEntries([..."123456789"].map((key) => [key, [[key], () => editor.relabel(key - 1)]])),
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function zoomCentre() {
-  const place = desk.finding && (desk.finding.span[0] + desk.finding.span[1]) / 2;
+  const place = desk.finding && middle(desk.finding.span);
   return place && place > viewer.from && place < viewer.to ? place : undefined;
 }
 
@@ -99,7 +99,6 @@ function act(name) {
   (VIEWING[name] ?? ACTING[name])[1]();
 }
 
-// In the capturing phase, so that the viewer's own keys do not act twice.
 addEventListener("keydown", (event) => {
   const { target, shiftKey } = event, isControl = event.ctrlKey || event.metaKey;
   const isAltGr = event.getModifierState("AltGraph"), key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
@@ -116,8 +115,7 @@ addEventListener("keydown", (event) => {
     if (!event.repeat || name in VIEWING) act(name);
   }
   event.preventDefault();
-  event.stopPropagation();
-}, true);
+});
 
 addEventListener("click", ({ target, detail }) => {
   const action = target.closest("[data-action]")?.dataset.action;
@@ -145,7 +143,7 @@ note.onkeydown = (event) => {
   viewer.canvas.focus();
 };
 element("goto").onkeydown = ({ key, target, isComposing }) => {
-  if (isComposing || !(key === "Escape" || (key === "Enter" && desk.goTo(target.value)))) return;
+  if (isComposing || !(key === "Escape" || (key === "Enter" && guide.goTo(target.value)))) return;
   target.value = "";
   viewer.canvas.focus();
 };

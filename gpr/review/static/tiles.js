@@ -1,5 +1,6 @@
 /* The viewer's tiles: the stored ones at once, and over them the raw file's own traces where it is at hand. */
 
+import { packedTiles } from "/viewer/tiles.js";
 import { ask, Refusal } from "./link.js";
 import { settings } from "./page.js";
 
@@ -26,9 +27,7 @@ export class Source {
 
   tiles(run, first, last, tracesPerPixel) {
     // A coarser level that has been loaded fills the view while the right one comes.
-    const under = (levels, wanted) =>
-      Math.max(levels.findIndex(({ pack }, level) => level >= wanted && this.packs.has(pack)), wanted);
-    const tiles = GprViewer.packedTiles(run.pieces, first, last, tracesPerPixel, under);
+    const tiles = packedTiles(run.pieces, first, last, tracesPerPixel, (pack) => this.packs.has(pack));
     const [{ edges, columns }] = run.pieces[0], size = settings.tileTraces;
     if (tracesPerPixel <= Math.min((1.5 * (edges.at(-1) - edges[0])) / columns, MOST_RAW_TRACES_PER_PIXEL)) {
       for (let index = Math.max(Math.floor((first + 0.5) / size), 0); index * size < Math.min(last + 0.5, run.count); index++) {

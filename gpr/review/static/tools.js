@@ -1,5 +1,7 @@
 /* What the pointer and the arrow keys do on the radargram: boxes, stretches and the lining's back. */
 
+import { label } from "/viewer/canvas.js";
+import { clamp, depthAt } from "/viewer/scales.js";
 import { say } from "./page.js";
 
 export const MODES = { select: [], draw: [], back: ["correct_back", "hide_back", "restore_back"], mark: ["check", "uncheck"] };
@@ -8,7 +10,7 @@ const CURSORS = { "0,": "ew", "1,": "ew", ",0": "ns", ",1": "ns", "0,0": "nwse",
 const sorted = (pair) => pair.toSorted((a, b) => a - b);
 
 export class Tools {
-  /** `page` has the `finding` that is selected, and resize(finding, box), draw(box), edit(edit) and showTool(). */
+  /** `page` has the `finding` that is selected, an `editor`, and showTool(). */
   constructor(page, viewer) {
     Object.assign(this, { page, viewer, tool: "select", mode: null, box: null, stretch: null, points: [], drag: null });
     viewer.claimsDrag = (point, event) => this.begin(point, event);
@@ -70,7 +72,7 @@ export class Tools {
   }
 
   move(point) {
-    const { viewer, drag } = this, { clamp } = GprViewer;
+    const { viewer, drag } = this;
     const place = clamp(point.place, viewer.from, viewer.to), time = clamp(point.time, viewer.top, viewer.bottom);
     this.hover = [place, time];
     if (!drag) {
@@ -108,10 +110,10 @@ export class Tools {
     if (!finding?.isPlaced || this.drag) return;
     const { span, times } = (this.box ??= { finding, span: [...finding.span], times: [...finding.times] });
     const step = (pair, delta, low, high) => {
-      const moved = pair.with(side, GprViewer.clamp(pair[side] + delta, low, high));
+      const moved = pair.with(side, clamp(pair[side] + delta, low, high));
       if (delta && moved[1] - moved[0] > Math.abs(delta)) pair[side] = moved[side];
     };
-    step(span, (across * NUDGE_PX * (viewer.to - viewer.from)) / viewer.plot.width, ...viewer.scene.extent);
+    step(span, (across * NUDGE_PX * viewer.length) / viewer.plot.width, ...viewer.scene.extent);
     step(times, (down * NUDGE_PX * (viewer.bottom - viewer.top)) / viewer.plot.height, viewer.top, viewer.bottom);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.finish(), NUDGE_PAUSE_MS);
@@ -127,14 +129,14 @@ export class Tools {
   }
 
   finish() {
-    const { box, stretch, points, viewer, page } = this;
+    const { box, stretch, points, viewer, page: { editor } } = this;
     this.cancel();
     if (box) {
       const span = sorted(box.span), times = sorted(box.times);
       const isTiny = viewer.x(span[1]) - viewer.x(span[0]) < 1 || viewer.y(times[1]) - viewer.y(times[0]) < 1;
-      if (!isTiny) box.finding ? page.resize(box.finding, { span, times }) : page.draw({ span, times });
-    } else if (stretch) page.edit({ action: this.mode, span: sorted(stretch) });
-    else if (new Set(points.map(([place]) => place)).size > 1) page.edit({ action: "correct_back", points });
+      if (!isTiny) box.finding ? editor.resize(box.finding, { span, times }) : editor.draw({ span, times });
+    } else if (stretch) editor.edit({ action: this.mode, span: sorted(stretch) });
+    else if (new Set(points.map(([place]) => place)).size > 1) editor.edit({ action: "correct_back", points });
   }
 
   cancel() {
@@ -165,9 +167,9 @@ export class Tools {
   paintBox(context, box, saved = null) {
     const { viewer } = this, span = sorted(box.span), times = sorted(box.times);
     const [left, right] = span.map((place) => viewer.x(place)), [upper, lower] = times.map((time) => viewer.y(time));
-    const run = viewer.runAt((span[0] + span[1]) / 2) ?? viewer.scene.runs[0];
+    const run = viewer.runFor(span);
     const topTime = saved?.topTime ?? Math.min(times[0] + run.margin, times[1]), y = viewer.y(topTime);
-    const depth = saved ? saved.top : run.depth && GprViewer.depthAt(run.depth, topTime);
+    const depth = saved ? saved.top : run.depth && depthAt(run.depth, topTime);
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.5 });
     if (!saved) context.strokeRect(left, upper, right - left, lower - upper);
     Object.assign(context, { fillStyle: "#fff", strokeStyle: "#000", lineWidth: 1 });
@@ -185,6 +187,6 @@ export class Tools {
     const top = depth !== null ? `${depth.toFixed(2)} m` : viewer.scene.isImage ? topTime.toFixed(0) : `${topTime.toFixed(1)} ns`;
     const hasRoom = right + 110 < viewer.plot.left + viewer.plot.width;
     context.textAlign = hasRoom ? "left" : "right";
-    viewer.label(context, say("page_top", { top }), hasRoom ? right + 16 : Math.max(left - 16, viewer.plot.left + 90), y + 4, "#fff");
+    label(context, say("page_top", { top }), hasRoom ? right + 16 : Math.max(left - 16, viewer.plot.left + 90), y + 4, "#fff");
   }
 }

@@ -1,5 +1,7 @@
 /* The trace under the cursor, beside the radargram and on its time axis: as shown, and as recorded. */
 
+import { cleared } from "/viewer/canvas.js";
+import { clamp, interpolate } from "/viewer/scales.js";
 import { ask } from "./link.js";
 import { say } from "./page.js";
 
@@ -20,7 +22,7 @@ export class TracePanel {
   async fetchRecorded(run, path) {
     if (this.isAsking) return;
     this.isAsking = true;
-    const trace = (await this.viewer.cache.source.hasRaw(run)) && (await ask(path).catch(() => null));
+    const trace = (await this.viewer.mosaic.source.hasRaw(run)) && (await ask(path).catch(() => null));
     Object.assign(this, { isAsking: false, recorded: { path, ...trace } });
     this.draw();
   }
@@ -28,8 +30,8 @@ export class TracePanel {
   draw() {
     const { viewer, canvas, point } = this, { plot } = viewer, width = canvas.clientWidth - 12;
     if (!plot) return;
-    const context = GprViewer.cleared(canvas, canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
-    const x = (value) => width / 2 + (Math.min(Math.max(value, -1), 1) * (width - 4)) / 2;
+    const context = cleared(canvas, canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
+    const x = (value) => width / 2 + (clamp(value, -1, 1) * (width - 4)) / 2;
     const { from, to } = viewer, place = point && point.place >= from && point.place <= to ? point.place : (from + to) / 2;
     context.fillStyle = "#f3f6f9";
     context.fillRect(0, plot.top, width, plot.height);
@@ -38,7 +40,7 @@ export class TracePanel {
     if (point?.time !== undefined) context.fillRect(0, viewer.y(point.time) - 0.5, width, 1);
     const run = viewer.runAt(place);
     if (!run) return;
-    const trace = Math.min(Math.max(Math.round(GprViewer.interpolate(place, run.places, run.traces)), 0), run.count - 1);
+    const trace = clamp(Math.round(interpolate(place, run.places, run.traces)), 0, run.count - 1);
     const y = (part) => viewer.y(run.times[0] + part * (run.times[1] - run.times[0]));
     const curve = (values, [first, last], colour, name, row) => {
       const points = values.map((value, i) => [x(value), y(first + ((last - first) * i) / (values.length - 1))]);
@@ -57,7 +59,7 @@ export class TracePanel {
     if (!viewer.scene.isImage && this.recorded?.path !== path) this.fetchRecorded(run, path);
     // While the cursor moves, the one that came last stands in, so that the curve does not flicker.
     if (!viewer.scene.isImage && this.recorded?.values) curve(this.recorded.values, this.recorded.span, RECORDED, say("page_recorded"), 1);
-    const shown = viewer.shownTrace(run, trace), half = 0.5 / shown?.length;
+    const shown = viewer.mosaic.shownTrace(run, trace), half = 0.5 / shown?.length;
     if (shown) curve(shown.map((level) => level / 2.5), [half, 1 - half], SHOWN, say("page_shown"), 0);
   }
 }
