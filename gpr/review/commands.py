@@ -6,7 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gpr.review.edits import Edit
 from gpr.review.folder import Folder
-from gpr.review.review import FindingKey, Review
+from gpr.review.lookup import FindingKey
+from gpr.review.review import Review
 
 _Name = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 _Pair = tuple[float, float]
@@ -36,11 +37,7 @@ class Command(BaseModel):
     def carry_out(self, folder: Folder) -> list[Edit]:
         """Gives what an undo or a redo has touched."""
         review = Review(folder, self.tab, seen=self.seen, stamp=self.stamp, request=self.request)
-        finding, (start, end), (upper, lower) = (
-            FindingKey(self.line, self.key, self.start),
-            self.span,
-            self.times,
-        )
+        finding = FindingKey(self.line, self.key, self.start)
         match self.action:
             case "undo":
                 return review.undo()
@@ -53,13 +50,13 @@ class Command(BaseModel):
             case "relabel" | "note":
                 getattr(review, self.action)(finding, self.text)
             case "resize":
-                review.resize(finding, start, end, upper, lower)
+                review.resize(finding, *self.span, *self.times)
             case "draw":
-                review.draw(self.line, self.text, start, end, upper, lower)
+                review.draw(self.line, self.text, *self.span, *self.times)
             case "correct_back":
                 review.correct_back(self.line, self.points)
             case "carry_over":
                 review.carry_over(self.text)
             case "check" | "uncheck" | "hide_back" | "restore_back":
-                getattr(review, self.action)(self.line, start, end)
+                getattr(review, self.action)(self.line, *self.span)
         return []

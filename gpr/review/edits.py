@@ -1,11 +1,19 @@
 """What a review holds. Every edit is in a file's own trace and sample indices, so it stays on its echo
 whatever the survey later says of chainage, direction or permittivity, and whichever model is run."""
 
+import secrets
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from gpr.survey.examination.judged import Origin, Verdict
 from gpr.survey.examination.runs import Opened
+
+#: `back` puts the lining's back through the points, `no_back` hides it, `model_back` restores it.
+StrokeKind = Literal["checked", "unchecked", "back", "no_back", "model_back"]
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,10 @@ class Source:
     @property
     def key(self) -> str:
         return f"{self.digest}/{self.layout}"
+
+    def is_earlier(self, present: "Source") -> bool:
+        """Whether this may be what the `present` file was before its bytes changed."""
+        return (self.name, self.layout) == (present.name, present.layout)
 
 
 @dataclass(frozen=True)
@@ -73,8 +85,7 @@ class Stroke:
     """Something said of a stretch of one file. A later stroke replaces earlier ones where they overlap."""
 
     source: Source
-    #: `back` puts the lining's back through the points, `no_back` hides it, `model_back` restores it.
-    kind: Literal["checked", "unchecked", "back", "no_back", "model_back"]
+    kind: StrokeKind
     #: Rising, from the stretch's first trace to its last.
     traces: tuple[float, ...]
     samples: tuple[float, ...] = ()

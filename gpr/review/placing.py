@@ -2,13 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from gpr.errors import InputError
-from gpr.review.edits import Box, Source, Stroke
+from gpr.review.edits import Box, Source, Stroke, StrokeKind
 from gpr.survey.examination.judged import Judged
 from gpr.survey.grading.defects import Defect, Part
 from gpr.survey.grading.passes import Pass
@@ -63,7 +62,7 @@ def boxes_on(line: LineResult, ends: Sequence[float], times: Sequence[float]) ->
 
 
 def strokes_on(
-    line: LineResult, kind: Any, places: Sequence[float], times: Sequence[float] | None = None
+    line: LineResult, kind: StrokeKind, places: Sequence[float], times: Sequence[float] | None = None
 ) -> list[Stroke]:
     """`places` rise. With `times`, the strokes follow those points."""
     _check_finite(*places, *(times or ()))
@@ -84,13 +83,13 @@ def strokes_on(
     return strokes
 
 
-def _shown(line: LineResult, start: float, end: float) -> Iterator[tuple[Pass, np.ndarray]]:
+def _shown(line: LineResult, start: float, end: float) -> list[tuple[Pass, np.ndarray]]:
     _check_finite(start, end)
     wanted = united([(start, end)])
     shown = [(one, spans) for one, owned in line.owned.items() if len(spans := common(owned, wanted))]
     if not shown:
         raise InputError("the line has no data there")
-    return iter(shown)
+    return shown
 
 
 def _check_finite(*values: float) -> None:

@@ -13,7 +13,6 @@ from gpr.report.tile_packs import TilePacks
 from gpr.review.edits import Edit, Judgement, Source
 from gpr.review.folder import State
 from gpr.review.placing import keys_of, source_of
-from gpr.review.review import is_earlier
 from gpr.survey.grading.coverage import lost
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
@@ -32,7 +31,6 @@ def view_of(state: State, naming: Naming, index: int | None, known_scene: str) -
     line = results.lines[index]
     scene = _scene_stamp(state, naming, index)
     return {
-        "name": state.name,
         "stamp": state.stamp,
         "step": state.snapshot.step,
         "classes": [
@@ -140,7 +138,7 @@ def _scene_stamp(state: State, naming: Naming, index: int) -> str:
 
 def _notices(state: State, naming: Naming) -> list[Json]:
     present = [source_of(one) for one in state.results.passes.values()]
-    movable = {old.name for old, _ in state.orphans if any(is_earlier(old, new) for new in present)}
+    movable = {old.name for old, _ in state.orphans if any(old.is_earlier(new) for new in present)}
     return [
         {
             "text": f"{file}: {notice.told(naming.words)}",

@@ -11,7 +11,7 @@ from gpr.lining.assessment import picture_of
 from gpr.lining.picture import Scale
 from gpr.lining.stored_picture import StoredPicture, open_picture
 from gpr.review import Review
-from gpr.review.blocks import Stretch, blocks_of
+from gpr.review.dataset.blocks import Stretch, blocks_of
 
 
 def pictures_of(site, folder):

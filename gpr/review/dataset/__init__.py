@@ -1,0 +1,36 @@
+"""A review's checked stretches as labelled pictures, split by block of chainage."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from detection.labels import LabelError, LabelSet
+from detection.labels.classes import settle_classes
+from detection.labels.source import Source
+from gpr.phrases import Words
+from gpr.processing.threads import serial_blas
+from gpr.review.dataset.checked import checked_files
+from gpr.review.dataset.cutting import cuts_of
+from gpr.review.dataset.splitting import grouped, split_by_block
+from gpr.review.folder import Folder
+from gpr.simulate.truth import CLASSES
+
+__all__ = ["checked_labels", "split_by_block"]
+
+
+def checked_labels(
+    out: Path, scratch: Path, rename: Mapping[str, str], drop: Sequence[str], classes: Sequence[str]
+) -> LabelSet:
+    """With a group for each picture, and no split yet. The pictures are drawn into `scratch`."""
+    results = Folder(out).now().results
+    notes = [f"{file}: {notice.told(Words())}" for file, notice in results.notices]
+    with serial_blas():
+        cuts = cuts_of(checked_files(results, out, notes), scratch)
+    if not cuts:
+        raise LabelError(*notes, f"{out}: no stretch is checked yet; do that with `gpr review`")
+    used = {mark.name for cut in cuts for mark in cut.picture.marks}
+    pictures = tuple(grouped(cuts, results.record.survey.alignment))
+    labels = LabelSet(CLASSES if used <= set(CLASSES) else results.classes, pictures)
+    labels = settle_classes(source := Source(scratch), labels, rename, drop, classes)
+    source.stop_at_faults()
+    return replace(labels, notes=(*notes, *source.notes))

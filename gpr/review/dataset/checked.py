@@ -1,0 +1,93 @@
+"""The parts of each file that a person has checked, and that hold no open question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from detection.labels import LabelError
+from gpr.errors import attempted
+from gpr.review.dataset.blocks import TAIL_COLUMNS, Stretch
+from gpr.review.edits import Source
+from gpr.review.raw_files import job_now
+from gpr.survey.examination.job_picture import JobPicture
+from gpr.survey.examination.judged import CONFIRMED
+from gpr.survey.grading.checking import shown_part, unreviewed_spans
+from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.spans import common, length_within, total_length, united, without
+
+#: A checked stretch under this many columns shows too little to learn from.
+SLIVER_COLUMNS = 32
+
+
+@dataclass(frozen=True)
+class CheckedFile:
+    line: LineResult
+    one: Pass
+    path: Path
+    seen: JobPicture
+    spans: np.ndarray
+
+    @property
+    def defects(self) -> list[Defect]:
+        return [defect for defect in self.line.defects if defect.verdict in CONFIRMED and defect.is_placed]
+
+    @property
+    def site(self) -> str:
+        """Files of one site share their places."""
+        return "" if self.line.track.unit == "chainage" else self.one.opened.digest
+
+    def columns(self, places: Sequence[float]) -> list[float]:
+        traces = self.seen.evened(self.one.placement.trace(places))
+        return sorted(self.seen.picture.along.position_of(traces).tolist())
+
+    def stretch(self, start: float, end: float) -> Stretch:
+        left, right = self.columns([start, end])
+        return Stretch(start, end, (end - start) / max(right - left, 1e-9))
+
+
+def checked_files(results: Results, out: Path, notes: list[str]) -> list[CheckedFile]:
+    files, faults, taken = [], [], set[str]()
+    for line in results.lines:
+        for one in line.owned:
+            spans = shown_part(one, line.owned, one.examined.inspection.checked)
+            source = Source.of(one.opened)
+            if not len(spans) or source.key in taken:  # a copy of a file would be both learnt and tested
+                continue
+            taken.add(source.key)
+            file, error, _ = attempted(partial(_opened, results, out, line, one, spans), one.run.entry.path)
+            faults += [f"{one.run.entry.label}: {error}"] if error else []
+            if file and (file := _judged_part(file, notes)):
+                files.append(file)
+    if faults:
+        raise LabelError(*faults)
+    return files
+
+
+def _opened(results: Results, out: Path, line: LineResult, one: Pass, spans: np.ndarray) -> CheckedFile:
+    job = job_now(one.opened, results.record, out)
+    return CheckedFile(line, one, job.path, JobPicture(job), spans)
+
+
+def _judged_part(file: CheckedFile, notes: list[str]) -> CheckedFile | None:
+    """Without the findings that nobody has judged, and without stubs of defects that lie mostly outside."""
+    line, name, whole = file.line, file.one.run.entry.label, file.one.placement.span
+    column = file.stretch(*whole).column
+    if count := sum(len(common(unreviewed_spans([d]), file.spans)) > 0 for d in line.defects):
+        notes.append(f"{name}: {count} finding(s) in its checked stretches have no verdict, and are left out")
+    if file.one.opened.job.is_image:
+        if count or total_length(without(united([whole]), line.marked)) > column:
+            notes.append(f"{name}: an image is used only if all of it is checked")
+            return None
+        return file
+    stubs = united(
+        (d.start - TAIL_COLUMNS * column, d.end + TAIL_COLUMNS * column)
+        for d in file.defects
+        if 0 < 2 * length_within(line.marked, d.start, d.end) < d.end - d.start
+    )
+    spans = without(without(file.spans, unreviewed_spans(line.defects, TAIL_COLUMNS * column)), stubs)
+    return replace(file, spans=spans[spans[:, 1] - spans[:, 0] >= SLIVER_COLUMNS * column])
