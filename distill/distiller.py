@@ -109,16 +109,17 @@ class Distiller(BaseModel):
         labelled = [i for i, sample in enumerate(samples) if is_labelled(sample)]
         unlabelled = [i for i in range(len(samples)) if i not in labelled]
         inputs = inputs[labelled + unlabelled] if unlabelled else inputs
+        count = len(inputs) - len(unlabelled)  # one joined sample may stand for all the pictures
         losses, parts = {}, []
         if labelled:
             with record(self.student, self.student_layers, self.uses_outputs) as recording:
-                own = self.student(inputs[: len(labelled)], [samples[i] for i in labelled], "loss")
+                own = self.student(inputs[:count], [samples[i] for i in labelled], "loss")
             parts.append(recording)
             logged = self.parse_losses(own)[1]
             del logged["loss"]  # their sum
             losses = {name: x * self.detection_weight if "loss" in name else x for name, x in logged.items()}
         if unlabelled:
-            parts.append(self._observe_student(inputs[len(labelled) :]))
+            parts.append(self._observe_student(inputs[count:]))
         teacher = self.teacher.observe(inputs, self.teacher_layers, self.uses_outputs)
         return losses | self._imitation_losses(Recording.join(parts), teacher)
 

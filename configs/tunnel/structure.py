@@ -6,18 +6,17 @@ model = dict(
 )
 model_card = dict(preprocessing=_base_.preprocessing, thresholds=dict(back=0.65, rebar=0.5, arch=0.4))
 
-simulated = dict(
-    _base_.tiles,
-    folder="work_dirs/lines/train",
-    tiles_per_view=8,
-    augmentation=dict(warp=0.6, clutter=0.25, image=0.04),
-    clutter=dict(root=_base_.real.root, shares={"intact": 2, "utility": 1, "korea-lining": 4, "gprpy": 1}),
-)
 linings = dict(_base_.real, shares={"korea-lining": 5, "cavity": 1, "intact": 0.5})
-train_dataloader = dict(dataset=dict(type="Mixture", datasets=[simulated, linings], shares=[0.95, 0.05]))
+train_dataloader = dict(
+    batch_size=128,
+    dataset=dict(
+        type="Mixture",
+        datasets=[_base_.mixed, _base_.sound, dict(_base_.stock, source=linings, views=60)],
+        shares=[0.66, 0.3, 0.04],
+    ),
+)
 
-train_cfg = dict(max_iters=10_000, val_interval=1000)
-param_scheduler = dict(decay="linear")
+train_cfg = dict(max_iters=6000, val_interval=3000)
 custom_hooks = [dict(type="EMAHook", ema_type="RampedEMA")]
 val_evaluator = dict(type="StructureEntropy")
 test_evaluator = dict(type="StructureEntropy")

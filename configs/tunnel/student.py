@@ -13,4 +13,4 @@ model = dict(
         )
     ),
 )
-train_cfg = dict(max_iters=17_000, val_interval=1000)
+train_cfg = dict(max_iters=8000, val_interval=2000)

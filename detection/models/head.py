@@ -11,6 +11,7 @@ from mmengine.model import BaseModule
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
+from detection.data.batches import joined_truths
 from detection.data.samples import is_labelled
 from detection.errors import DetectionError
 from detection.models.priors import assign, decode_boxes, make_priors
@@ -85,22 +86,22 @@ class YOLOv5Head(BaseModule):
         levels = self(maps)
         shapes = [x.shape[2:] for x in levels]
         picture, boxes, labels = self._targets(samples)
-        box, candidate = assign(boxes, shapes, self.strides, self.anchors, self.max_anchor_ratio)
-        priors = make_priors(shapes, self.strides, self.anchors)
-        return self.criterion(
-            self.flatten(levels), priors, (picture[box], candidate), boxes[box], labels[box]
+        anchors = self.anchors.cpu()  # on a GPU, each of these many small steps would wait for it
+        box, candidate = assign(boxes, shapes, self.strides, anchors, self.max_anchor_ratio)
+        priors = make_priors(shapes, self.strides, anchors)
+        priors, picture, candidate, boxes, labels = (
+            x.to(self.anchors.device) for x in (priors, picture[box], candidate, boxes[box], labels[box])
         )
+        return self.criterion(self.flatten(levels), priors, (picture, candidate), boxes, labels)
 
     def _targets(self, samples: Sequence[DetDataSample]) -> tuple[Tensor, Tensor, Tensor]:
-        """The batch's boxes and labels, and the picture that each is in."""
+        """The batch's boxes and labels, and the picture that each is in, on the CPU."""
         if not all(map(is_labelled, samples)):
             raise DetectionError(
                 "A training picture has no gt_instances.bboxes: only a distiller can use it."
             )
-        truths = [sample.gt_instances for sample in samples]
-        boxes = torch.cat([truth.bboxes.reshape(-1, 4) for truth in truths]).float()
-        labels = torch.cat([truth.labels for truth in truths]).long()
-        picture = torch.repeat_interleave(labels.new_tensor([len(truth.labels) for truth in truths]))
+        truths = joined_truths(samples).cpu()
+        picture, boxes, labels = truths.pictures, truths.bboxes, truths.labels
         if len(unknown := labels[(labels < 0) | (labels >= self.num_classes)]):
             raise DetectionError(f"The data has label {unknown[0]}, but num_classes is {self.num_classes}.")
         has_area = (size(boxes) > 0).all(1)  # a tile's edge can cut a box down to nothing

@@ -70,7 +70,7 @@ class YOLOv5Loss(nn.Module):
             0, picture * logits.shape[1] + candidate, iou(predicted.detach(), boxes, torch), "amax"
         )
         objectness_loss = F.binary_cross_entropy_with_logits(
-            objectness, quality, pos_weight=quality.new_tensor(self.positive_weight), reduction="sum"
+            objectness, quality, pos_weight=quality.new_full((), self.positive_weight), reduction="sum"
         )
 
         classes = positives[:, 5:]

@@ -53,10 +53,10 @@ class MuonAdamW(torch.optim.Optimizer):
                 (self._muon if group["hidden"] else self._adamw)(params, group)
 
     def _kept(self, name: str, params: list[Any], scalar: bool = False) -> list[Tensor]:
-        """Each parameter's state of that name, which starts at zero."""
+        """Each parameter's state of that name, which starts at zero. A scalar stays on the CPU."""
         for p in params:
             if name not in self.state[p]:
-                self.state[p][name] = p.new_zeros(()) if scalar else torch.zeros_like(p)
+                self.state[p][name] = torch.zeros(()) if scalar else torch.zeros_like(p)
         return [self.state[p][name] for p in params]
 
     def _muon(self, params: list[Any], group: dict[str, Any]) -> None:

@@ -2,7 +2,8 @@
 
 import detection.training  # noqa: F401  (makes MMDetection importable, so it comes first)
 from gpr.training.site import SiteTiles
+from gpr.training.stock import StockedTiles
 from gpr.training.structure import StructureEntropy, StructureNet
 from gpr.training.tiles import RealTiles, SimulatedTiles
 
-__all__ = ["RealTiles", "SimulatedTiles", "SiteTiles", "StructureEntropy", "StructureNet"]
+__all__ = ["RealTiles", "SimulatedTiles", "SiteTiles", "StockedTiles", "StructureEntropy", "StructureNet"]

@@ -70,10 +70,10 @@ class StructureNet(BaseModel):
         return F.pixel_shuffle(self.output(x), 2)
 
     def forward(self, inputs: Tensor, data_samples: Any = None, mode: str = "tensor") -> Any:
-        logits = self.logits(inputs.contiguous(memory_format=torch.channels_last)).contiguous()
+        logits = self.logits(inputs.contiguous(memory_format=torch.channels_last)).contiguous().float()
         if mode == "tensor":
             return logits
-        presence, rows = torch.stack([sample.gt_structure for sample in data_samples]).unbind(2)
+        presence, rows = torch.cat([sample.gt_structure for sample in data_samples]).unbind(2)
         centres = torch.arange(logits.shape[2], device=logits.device)[:, None] + 0.5
         spread = logits.new_tensor(_TARGET_ROWS)[:, None, None]
         target = (-(((centres - rows[:, :, None]) / spread).square() / 2).clamp(max=30)).softmax(2)

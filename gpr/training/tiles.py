@@ -1,4 +1,4 @@
-"""The data sets of tiles cut from simulated lines and from real images."""
+"""Where tiles come from: simulated lines and real images."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 from mmdet.registry import DATASETS
 from torch.utils.data import Dataset
 
-from detection.data.samples import item_rng
 from detection.errors import DetectionError
 from gpr.errors import InputError
 from gpr.lining.picture import Scale
@@ -24,8 +23,7 @@ from gpr.training.view import View
 class SimulatedTiles(Dataset):
     """Tiles from the lines that `gpr simulate` left in `folder`, `tiles_per_line` from each.
 
-    With `tiles_per_view`, for training, tiles are drawn afresh each time, and a line is recorded by a new
-    instrument after that many. Without it, an index always gives the same tile. `augmentation` and `clutter`
+    An index always gives the same tile; for training, give it to `StockedTiles`. `augmentation` and `clutter`
     are the arguments of `Augmentation` and `Clutter`. `pipeline` and `lazy_init` are for MMDetection's
     `inference_detector` and `init_detector`, which need no lines.
     """
@@ -36,7 +34,6 @@ class SimulatedTiles(Dataset):
         preprocessing: dict[str, Any],
         width: int,
         tiles_per_line: int = 3,
-        tiles_per_view: int | None = None,
         augmentation: dict[str, float] | None = None,
         clutter: dict[str, Any] | None = None,
         pipeline: list | None = None,
@@ -47,36 +44,29 @@ class SimulatedTiles(Dataset):
         except InputError as error:
             raise DetectionError(str(error)) from None
         self.scale = Scale.from_card(preprocessing)
-        self.width, self.tiles_per_line, self.tiles_per_view = width, tiles_per_line, tiles_per_view
+        self.originals, self.width, self.tiles_per_line = len(self.paths), width, tiles_per_line
         self.augmentation = Augmentation(**augmentation or {})
         self.clutter = Clutter(**clutter) if clutter else None
         self.metainfo = {"classes": CLASSES}
         self._views: dict[int, View] = {}
 
     def __len__(self) -> int:
-        return len(self.paths) * self.tiles_per_line
+        return self.originals * self.tiles_per_line
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         line, part = divmod(index, self.tiles_per_line)
-        if self.tiles_per_view:
-            rng = item_rng()
-            if line not in self._views or rng.random() < 1 / self.tiles_per_view:
-                self._views[line] = self._view(line, rng)
-            place, mirrored = np.clip(rng.uniform(-0.15, 1.15), 0, 1), rng.random() < 0.5
-        else:
-            if line not in self._views:
-                self._views[line] = self._view(line, np.random.default_rng(line))
-            place, mirrored = part / max(self.tiles_per_line - 1, 1), False
-        view = self._views[line]
-        return view.tile(round(place * max(view.pixels.shape[1] - self.width, 0)), self.width, mirrored)
+        if line not in self._views:
+            self._views[line] = self.view(line, np.random.default_rng(line))
+        view, place = self._views[line], part / max(self.tiles_per_line - 1, 1)
+        return view.tile(round(place * max(view.pixels.shape[1] - self.width, 0)), self.width)
 
-    def _view(self, line: int, rng: np.random.Generator) -> View:
+    def view(self, line: int, rng: np.random.Generator) -> View:
         return random_view(store.load(self.paths[line]), self.scale, rng, self.augmentation, self.clutter)
 
 
 @DATASETS.register_module()
-class RealTiles(Dataset):
-    """Tiles of real images side by side, drawn afresh each time from the public sets under `root`.
+class RealTiles:
+    """A source for `StockedTiles`: random real images side by side, from the public sets under `root`.
 
     `shares` says how often each source of `plots` is drawn. Those in `mixed_with` lend their ground.
     """
@@ -92,16 +82,15 @@ class RealTiles(Dataset):
         self._sources = [plots(root, source) for source in shares]
         self._shares = np.divide(list(shares.values()), sum(shares.values()))
         self._others = [plot for source in mixed_with for plot in plots(root, source)]
+        self.originals = sum(map(len, self._sources))
         self.rows, self.width = Scale.from_card(preprocessing).rows, width
         self.metainfo = {"classes": CLASSES}
 
-    def __len__(self) -> int:
-        return sum(map(len, self._sources))
-
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        rng = item_rng()
+    def view(self, original: int, rng: np.random.Generator) -> View:
         views: list[View] = []
         while sum(view.pixels.shape[1] for view in views) < 0.65 * self.width:
             source = self._sources[rng.choice(len(self._sources), p=self._shares)]
             views.append(real_view(source[rng.integers(len(source))], self._others, self.rows, rng))
-        return side_by_side(views, int(rng.integers(10, 30))).tile(0, self.width, rng.random() < 0.5)
+        row = side_by_side(views, int(rng.integers(10, 30)))
+        assert row.structure is not None
+        return View(row.pixels[:, : self.width], row.outlines, row.structure[..., : self.width])

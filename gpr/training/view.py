@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 
@@ -37,21 +38,21 @@ class View:
 
     def tile(self, start: int, width: int, mirrored: bool = False) -> dict[str, Any]:
         """A data set's item. A mirrored tile is the same stretch driven the other way."""
-        pixels = np.full((len(self.pixels), width, 3), BLANK, np.uint8)
         drawn = self.pixels[:, start : start + width]
-        pixels[:, : drawn.shape[1]] = drawn
+        pixels = cv2.copyMakeBorder(drawn, 0, 0, 0, width - drawn.shape[1], cv2.BORDER_CONSTANT, value=BLANK)
         boxes, labels = [], []
         for outline in self.outlines:
             x = outline.columns - start
-            inside = (x >= 0) & (x <= width)
-            if inside.any() and np.ptp(x[inside]) >= min(_LEAST_PIXELS, np.ptp(x) / 2):
-                x0, x1 = width - x[inside][[-1, 0]] if mirrored else x[inside][[0, -1]]
+            inside = slice(x.searchsorted(0), x.searchsorted(width, "right"))
+            seen = x[inside]
+            if len(seen) and seen[-1] - seen[0] >= min(_LEAST_PIXELS, (x[-1] - x[0]) / 2):
+                x0, x1 = (width - seen[-1], width - seen[0]) if mirrored else (seen[0], seen[-1])
                 boxes.append((x0, outline.top_rows[inside].min(), x1, outline.bottom_rows[inside].max()))
                 labels.append(outline.label)
-        structure = np.zeros((3, 2, width), np.float32)
+        structure = np.zeros((1, 3, 2, width), np.float32)
         if self.structure is not None:
             structure[..., : drawn.shape[1]] = self.structure[..., start : start + width]
         step = -1 if mirrored else 1
-        item = make_item(pixels[:, ::step], np.array(boxes), np.array(labels))
+        item = make_item(cv2.flip(pixels, 1) if mirrored else pixels, np.array(boxes), np.array(labels))
         item["data_samples"].gt_structure = torch.from_numpy(structure[..., ::step].copy())
         return item

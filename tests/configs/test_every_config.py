@@ -69,12 +69,14 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
             dataset.update(folder=str(data / str(count)), tile_size=(64, 64))
         else:
             dataset.shares = [1] + [0] * (len(dataset.shares) - 1)
-            dataset.datasets[0].update(folder=str(data / "lines"), clutter=None)
+            dataset.datasets[0].folder = str(data / "views")
+            dataset.datasets[0].source.update(folder=str(data / "lines"), clutter=None)
         if "distiller" in config:
             config.distiller.teacher_checkpoint = random_weights(load_config(config.distiller.teacher_config))
         if "weights" in config.model.get("backbone", {}):
             config.model.backbone.weights = None
         config.merge_from_dict({"train_cfg.max_iters": 1, "train_dataloader.batch_size": 2})
+        config.train_dataloader.num_workers = 0
         config.update(load_from=None, val_cfg=None, val_dataloader=None, val_evaluator=None)
         config.update(work_dir=str(tmp_path / str(number)), log_level="ERROR")
         config.default_hooks.checkpoint = None

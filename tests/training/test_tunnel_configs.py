@@ -9,7 +9,7 @@ from detection.training.run import evaluate, train
 from gpr.lining.model import load_model
 from gpr.lining.picture import Scale
 from gpr.simulate.campaign import Campaign
-from gpr.training import RealTiles, SimulatedTiles
+from gpr.training import RealTiles, SimulatedTiles, StockedTiles
 
 CONFIGS = Path(__file__).parents[2] / "configs/tunnel"
 
@@ -27,7 +27,9 @@ def trained(name, lines, work_dir):
     options |= {"train_cfg.max_iters": 20, "train_dataloader.batch_size": 4, "work_dir": str(work_dir)}
     config = load_config(CONFIGS / name, options)
     config.train_dataloader.dataset.shares = [1] + [0] * (len(config.train_dataloader.dataset.shares) - 1)
-    config.train_dataloader.dataset.datasets[0].update(folder=lines, clutter=None)
+    stock = config.train_dataloader.dataset.datasets[0]
+    stock.folder = str(work_dir / "views")
+    stock.source.update(folder=lines, clutter=None)
     losses = train(config).message_hub.get_scalar("train/loss").data[0]
     assert losses[-5:].mean() < losses[:5].mean()
     return config, work_dir / "iter_20.pth"
@@ -46,6 +48,22 @@ def test_the_student_trains_and_mmdetection_runs_its_checkpoint(lines, tmp_path)
 
 def test_the_structure_network_trains(lines, tmp_path):
     assert 0 < evaluate(*trained("structure.py", lines, tmp_path))["structure/entropy"] < 10
+
+
+def test_a_stocked_view_is_the_drawn_one_and_other_settings_get_their_own(lines, tmp_path):
+    source = {"type": SimulatedTiles.__name__, "folder": lines, "width": 256}
+    source["preprocessing"] = {"recipe": "lining-1"}
+    stock = StockedTiles(source, 2, str(tmp_path))
+    drawn, kept = stock.source.view(1, np.random.default_rng((1, 1))), stock.view(1, 0)
+    assert (kept.pixels == drawn.pixels).all() and (kept.structure == drawn.structure).all()
+    boxes = [view.tile(40, 256, True)["data_samples"].gt_instances.bboxes for view in (drawn, kept)]
+    assert len(boxes[0]) and boxes[0].allclose(boxes[1], atol=1e-3)
+    assert not np.array_equal(stock.view(1, 1).pixels, kept.pixels)
+
+    stock.source = None  # nothing is drawn twice
+    assert (stock.view(1, 0).pixels == kept.pixels).all()
+    warped = StockedTiles(source | {"augmentation": {"warp": 1}}, 2, str(tmp_path))
+    assert not np.array_equal(warped.view(1, 0).pixels, kept.pixels)
 
 
 def test_missing_data_is_one_clear_error(tmp_path):

@@ -40,8 +40,8 @@ def test_simulated_labels_lie_on_their_echoes(solution, augmentation):
         ratios.append(energy_ratio(item))
         middle = round(float(sample.gt_instances.bboxes[0, ::2].mean()))
         strongest = 15.5 + (item["inputs"][0, 15:, middle] - 128.0).abs().argmax()
-        back_errors.append(abs(strongest - sample.gt_structure[0, 1, middle]))
-        arch_errors.append(abs(sample.gt_structure[2, 0].argmax() - middle))
+        back_errors.append(abs(strongest - sample.gt_structure[0, 0, 1, middle]))
+        arch_errors.append(abs(sample.gt_structure[0, 2, 0].argmax() - middle))
     assert np.median(ratios) > 3  # a misplaced box gives about 1
     assert np.median(back_errors) < (3 if augmentation.image else 1.5)  # an image clips its peaks
     assert max(arch_errors) <= 2
