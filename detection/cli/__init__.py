@@ -5,6 +5,7 @@ quick and needs no `train` extra. They use argparse, since --cfg-options takes a
 """
 
 import argparse
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -16,6 +17,9 @@ from detection.errors import DetectionError
 
 if TYPE_CHECKING:
     from mmengine.config import Config
+
+# Before ONNX Runtime loads, or it would keep a device identifier and send usage reports to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def main(
