@@ -32,7 +32,9 @@ def _yaml_names(path: Path) -> list[str]:
     try:
         content = yaml.load(read_bytes(path), yaml.BaseLoader)  # all text, or a class `no` would be False
     except yaml.YAMLError as error:
-        raise ValueError(f"it is not valid YAML: {' '.join(str(error).split())}") from None
+        raise ValueError(
+            f"it is not valid YAML, or not saved as UTF-8: {' '.join(str(error).split())}"
+        ) from None
     names = {folded(k): v for k, v in content.items()}.get("names", []) if isinstance(content, dict) else []
     if isinstance(names, dict):
         names = [names.get(str(index)) for index in range(len(names))]

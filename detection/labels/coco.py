@@ -82,8 +82,8 @@ def read(source: Source, files: list[Path]) -> LabelSet:
 def _json(path: Path) -> Any:
     try:
         content = json.loads(read_bytes(path))
-    except json.JSONDecodeError as error:
-        raise ValueError(f"it is not valid JSON: {error}") from None
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise ValueError(f"it is not valid JSON, or not saved as UTF-8: {error}") from None
     version = content.get("format_version", 1) if isinstance(content, dict) else 1
     if not isinstance(version, int) or version > FORMAT_VERSION:
         raise ValueError(f"it has data set format {version}: upgrade the program to read it")

@@ -72,9 +72,8 @@ def _table_rows(path: Path) -> Iterator[tuple[int, str, str, str]]:
     for _, line in lines:
         for separator in ",;\t|":
             header = [folded(cell) for cell in _cells(line, separator)]
-            if len(files := [name for name in header if name in _FILE_HEADINGS]) and {"group", "split"} & {
-                *header
-            }:
+            files = [name for name in header if name in _FILE_HEADINGS]
+            if files and ("group" in header or "split" in header):
                 for line_number, row in lines:
                     cells = _cells(row, separator)
                     if [folded(cell) for cell in cells] != header:  # tables that were joined repeat it

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from detection.labels.model import LabelledPicture, LabelSet, Mark, some
 from detection.labels.source import MASK_FOLDERS, Source, folded, shared_length, split_named
-from detection.runtime.pictures import opened
+from detection.runtime.pictures import opened, png_twins
 
 #: The class of objects that neither a folder nor a colour tells apart.
 ONE_CLASS = "defect"
@@ -31,13 +31,13 @@ class _Mask:
 
 def label_files(source: Source) -> list[Path]:
     """Those in a folder of masks, those named after a picture with `_mask`, and each PNG beside a twin."""
-    twins = {path.with_suffix("") for path in source.pictures if path.suffix.lower() != ".png"}
+    twins = png_twins(source.pictures)
     return [
         path
         for path in source.pictures
         if MASK_FOLDERS & set(folded(source.name(path)).split("/")[:-1])
         or (_ENDING.search(path.stem) and source.has_picture(_ENDING.sub("", path.stem)))
-        or (path.suffix.lower() == ".png" and path.with_suffix("") in twins)
+        or path in twins
     ]
 
 
@@ -75,7 +75,7 @@ def _mask(source: Source, path: Path, picture_path: Path) -> _Mask:
     picture = source.picture(picture_path, upright.size)
     is_faint = is_grey and values.max() <= 127
     if is_grey and not is_faint:
-        paints = {_BRIGHT: values > (127 if values.max() < 256 else 32767)}
+        paints = {_BRIGHT: values > max(127, values.max() // 2)}
     else:
         used = np.unique(values[values > 0]).astype(int).tolist()
         if len(used) > _MOST_VALUES and not is_grey:

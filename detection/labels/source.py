@@ -25,7 +25,9 @@ _SPLIT_NAME = re.compile(
     r"|(?P<test>test(?:ing)?))(?:20\d\d|_data|[_ -]?(?:set|images))?"
 )
 #: What Notepad and Excel save on Chinese and western Windows.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "gb2312", "gb18030", "cp1252"]
+#: Text in another encoding hardly ever passes as one of these.
+_STRICT = ("utf_8", "gb2312")
 _MOST_LABEL_BYTES = 2 << 30
 
 
@@ -171,9 +173,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    if (text := from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()) is None:
+    if not (readings := from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1)):
         raise ValueError("it is not text; save it as UTF-8")
-    return str(text)
+    # They come best first, but by that measure a few Chinese words can lose to gibberish.
+    return str(min(readings, key=lambda one: [name not in one.could_be_from_charset for name in _STRICT]))
 
 
 def filled_lines(path: Path) -> list[tuple[int, str]]:

@@ -30,8 +30,8 @@ def read(source: Source, files: list[Path]) -> LabelSet:
 def _picture(source: Source, path: Path) -> LabelledPicture:
     try:
         root = ElementTree.fromstring(read_bytes(path).lstrip())
-    except (ElementTree.ParseError, LookupError) as error:
-        raise ValueError(f"it is not valid XML: {error}") from None
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise ValueError(f"it is not valid XML, or not saved as UTF-8: {error}") from None
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
     if root.tag != "annotation":

@@ -37,7 +37,8 @@ def write_dataset(labels: LabelSet, folder: str | Path) -> None:
             (draft / names[picture.name]).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(picture.path, draft / names[picture.name])
         for split in filter(labels.part, SPLITS):
-            (draft / "annotations" / f"{split}.json").write_text(json.dumps(_coco(labels, split, names)))
+            content = json.dumps(_coco(labels, split, names))
+            (draft / "annotations" / f"{split}.json").write_text(content, "ascii")
         draw_sheet([_panel(labels, picture) for picture in _samples(labels)], draft / SHEET_NAME)
         if folder.exists():
             folder.rmdir()

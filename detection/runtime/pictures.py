@@ -1,7 +1,7 @@
 """Picture files as the pixels that detectors take."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,12 +15,21 @@ _KINDS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
 #: Levelling clips what is brighter than this in any case.
 _HIGHLIGHT_MEDIANS = 3
 
+# Pillow remarks on large pictures and odd tags. Threads read pictures, so `catch_warnings` cannot be used.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+def png_twins(pictures: Sequence[Path]) -> set[Path]:
+    """Each NAME.png that lies beside another picture of that name, as a label mask does."""
+    others = {path.with_suffix("") for path in pictures if path.suffix.lower() != ".png"}
+    return {path for path in pictures if path.suffix.lower() == ".png" and path.with_suffix("") in others}
+
 
 @contextmanager
 def opened(path: str | Path) -> Iterator[Image.Image]:
     """The file in Pillow, which refuses more than 179 million pixels."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_KINDS) as file:
+        with Image.open(path, formats=_KINDS) as file:
             yield file
     except Image.DecompressionBombError as error:
         raise PictureError(f"{path}: it has too many pixels; cut it into parts") from error

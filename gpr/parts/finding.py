@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from detection.errors import PictureError
-from detection.runtime.pictures import SUFFIXES, opened
+from detection.runtime.pictures import SUFFIXES, opened, png_twins
 
 #: A mask has at least this share of pure black and white. Its outlines may be grey.
 _MASK_SHARE = 0.8
@@ -13,12 +13,8 @@ _MASK_SHARE = 0.8
 def part_pictures(files: Sequence[Path]) -> list[Path]:
     """Less each label mask: a black and white NAME.png that lies beside another picture of that name."""
     pictures = [path for path in files if path.suffix.lower() in SUFFIXES and path.is_file()]
-    twins = {path.with_suffix("") for path in pictures if path.suffix.lower() != ".png"}
-    return [
-        path
-        for path in pictures
-        if not (path.suffix.lower() == ".png" and path.with_suffix("") in twins and _is_mask(path))
-    ]
+    masks = set(filter(_is_mask, png_twins(pictures)))
+    return [path for path in pictures if path not in masks]
 
 
 def _is_mask(path: Path) -> bool:

@@ -68,6 +68,7 @@ def marks(labels):
         {"labels/a.txt": "0 0.25 0.1 0.75 0.1 0.5 0.5", "obj.names": "crack"},
         {"images/a.png": mask(), "images/b.png": mask(100)},
         {"masks/a_mask.png": mask(1)},
+        {"masks/a.png": mask(1).astype(np.uint16) * 4095},
         {"masks/a.png": np.stack([mask(), 0 * mask(), 0 * mask()], 2)},
     ],
 )
@@ -76,6 +77,35 @@ def test_every_format_gives_the_same_box_and_keeps_the_negative(tmp_path, files)
     name = "defect" if any(name.endswith("png") for name in files) else "crack"
     assert labels.classes == (name,)
     assert marks(labels) == [[(name, CRACK.box)], []]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.xml": VOC.format("空洞", 30)},
+        {"c.json": json.dumps(COCO).replace("crack", "空洞")},
+        {"a.txt": "0 0.5 0.3 0.5 0.4", "data.yaml": "path: D:/隧道\nnames: [空洞]"},
+    ],
+)
+def test_chinese_labels_are_read_rightly_or_the_encoding_is_blamed(tmp_path, files, encoding):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding)
+    folder(tmp_path, {"a.jpg": 0, "b.jpg": 1})
+    if encoding == "gbk":  # two characters are too few to tell it from Windows-1252
+        with pytest.raises(LabelError, match="not saved as UTF-8"):
+            read_labels(tmp_path)
+    else:
+        assert marks(read_labels(tmp_path)) == [[("空洞", CRACK.box)], []]
+
+
+@pytest.mark.parametrize(
+    ("group", "encoding"), [("仰拱", "utf-8"), ("王芳", "gbk"), ("拱顶", "utf-16"), ("Lücke", "cp1252")]
+)
+def test_a_few_foreign_words_in_a_table_keep_their_spelling(tmp_path, group, encoding):
+    (tmp_path / "split.csv").write_text(f"file,group,split\na.jpg,{group},train\nb.jpg,b,val", encoding)
+    labels = read_labels(folder(tmp_path, {"a.jpg": 0, "b.jpg": 1, "a.txt": ""}))
+    assert labels.pictures[0].group == group
 
 
 def test_all_faults_are_listed_at_once_with_their_files(tmp_path):
