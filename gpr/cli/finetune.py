@@ -1,5 +1,7 @@
 """`gpr finetune`."""
 
+import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -32,7 +34,7 @@ def finetune(dataset: Path, out: Path, steps: int, teacher: Path | None) -> None
         tuning = import_module("gpr.training.finetune")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        old, new = tuning.finetune(dataset, out, steps, teacher, click.echo)
+        old, new = tuning.finetune(dataset, out, steps, teacher, partial(click.echo, file=sys.stdout))
     except (DetectionError, InputError, OSError) as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"\n{'On the held-back pictures':<26}{'Packaged':>9}{'New':>6}")

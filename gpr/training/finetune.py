@@ -1,7 +1,9 @@
 """Fine-tuning the packaged model on a user's data set, and judging the result on its held-back part."""
 
+import io
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,7 +52,10 @@ class _Progress(Hook):
 def finetune(
     folder: Path, out: Path, iterations: int, teacher: Path | None, progress: Callable[[str], None]
 ) -> tuple[Tally, Tally]:
-    """Write the new model to `out`. Returns the packaged model's tally and its own, on the val split."""
+    """Write the new model to `out`. Returns the packaged model's tally and its own, on the val split.
+
+    MMEngine prints at any log level, so `sys.stdout` is muted, and `progress` needs a stream of its own.
+    """
     labels = read_labels(folder)
     if not any(picture.marks for picture in labels.part("train")) or not labels.part("val"):
         raise DetectionError(
@@ -62,13 +67,15 @@ def finetune(
     held_back = (labels if classes == labels.classes else read_labels(folder, classes=classes)).part("val")
     before = tally(load_model(), held_back)
     tune_process()
-    with tempfile.TemporaryDirectory() as work:
+    # Windows cannot delete a file that is open, and that must not cost the user the comparison.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work, redirect_stdout(io.StringIO()):
 
         def run(name: str, start: Path, **changes: Any) -> tuple[Config, Path]:
             config = _site_config(name, folder, classes, iterations)
             config.merge_from_dict({"load_from": str(start), "work_dir": str(Path(work, name)), **changes})
             progress(f"Training the {name} for {iterations} steps")
-            train(config, hooks=[_Progress(progress)])
+            for handler in train(config, hooks=[_Progress(progress)]).logger.handlers:
+                handler.close()  # MMEngine leaves its log open
             return config, Path(config.work_dir, f"iter_{iterations}.pth")
 
         distilling = {}
@@ -90,7 +97,7 @@ def _site_config(name: str, folder: Path, classes: Sequence[str], iterations: in
     card = config.model_card
     card.classes, card.trained_on = (
         classes,
-        f"{card.trained_on} Then fine-tuned on the data set {folder.name}.",
+        f"{card.trained_on} Then fine-tuned on the data set {folder.resolve().name}.",
     )
     config.model.bbox_head.update(num_classes=len(classes), anchors=None)
     config.train_dataloader.batch_size = 16

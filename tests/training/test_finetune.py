@@ -65,7 +65,8 @@ def test_a_teacher_can_take_part_and_the_classes_may_be_new(tmp_path):
     data = labelled(tmp_path / "data", "duct", False)
     result = finetune(data, "-o", tmp_path / "site.onnx", "--steps", 1, "--teacher", teacher)
     assert result.exit_code == 0, result.output
-    assert "Training the teacher" in result.output
+    told = result.stdout.partition("\n\n")[0].splitlines()
+    assert told[::2] == ["Training the teacher for 1 steps", "Training the student for 1 steps"]
     assert load_model(tmp_path / "site.onnx").predictor.card.classes == ("duct",)
 
 
