@@ -1,5 +1,6 @@
 """What the toolkit tells a user about their input."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,14 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Input that was used, with something that the user should know."""
+
+
+def missing_extra(name: str, error: ImportError) -> str:
+    """The command names this Python, since any other's pip would look the toolkit up in an index."""
+    return (
+        f"this needs the `{name}` extra ({error}). "
+        f'Install it with: {sys.executable} -m pip install "gpr-toolkit[{name}]"'
+    )
 
 
 def attempted(

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import Input, exit_if_failed, expand, reading_options, run_each
-from gpr.cli.parameters import OUT_FOLDER
+from gpr.cli.inputs import Input, expand
+from gpr.cli.outcomes import exit_if_failed, run_each
+from gpr.cli.parameters import OUT_FOLDER, reading_options
 from gpr.errors import InputError
 from gpr.options import Reading
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import reading_options
-from gpr.cli.parameters import LANGUAGE, OUT_FOLDER, RULES, Between
+from gpr.cli.parameters import LANGUAGE, OUT_FOLDER, RULES, Between, reading_options
 from gpr.errors import InputError
 from gpr.options import POLARITIES, Reading
 

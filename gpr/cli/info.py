@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpr.cli.inputs import Input, attempt, exit_if_failed, expand, reading_options
+from gpr.cli.inputs import Input, expand
+from gpr.cli.outcomes import attempt, exit_if_failed
+from gpr.cli.parameters import reading_options
 from gpr.errors import InputError
 from gpr.instruments import INSTRUMENTS
 from gpr.options import Reading

@@ -1,69 +1,19 @@
-"""The INPUT arguments that commands share: finding the lines, opening them, and carrying on past bad ones.
+"""The INPUT arguments that commands share: the files that they name, and the lines in those."""
 
-@click.command()
-@click.argument("inputs", nargs=-1, required=True)
-@reading_options
-def command(inputs: tuple[str, ...], reading: Reading) -> None:
-    outcomes = run_each(expand(inputs, reading), lambda item: item.open().shape)
-    exit_if_failed(outcomes)
-"""
-
-import functools
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from gpr.cli.parameters import Between
-from gpr.errors import InputError, attempted, reason
-from gpr.instruments import INSTRUMENTS
+from gpr.errors import InputError, reason
 from gpr.options import Reading
 
 if TYPE_CHECKING:
     from gpr.io import FileLine
-    from gpr.io.formats.raw import Layout
-
-T = TypeVar("T")
-
-
-_POSITIVE = Between(min=0, min_open=True)
-_OPTIONS: dict[str, tuple[Any, str]] = {
-    "--channel": (click.IntRange(min=0), "Only this channel or GPZ line, from 0. Default: every one."),
-    "--instrument": (click.Choice(list(INSTRUMENTS), case_sensitive=False), "Apply an instrument's profile."),
-    "--layout": (
-        click.Path(exists=True, dir_okay=False, path_type=Path),
-        "Read raw records by a layout file.",
-    ),
-    "--dt-ns": (_POSITIVE, "Sample interval, in place of the file's."),
-    "--window-ns": (_POSITIVE, "Time window, as another way to give the sample interval."),
-    "--dx-m": (_POSITIVE, "Trace spacing, in place of the file's."),
-    "--antenna-mhz": (_POSITIVE, "Antenna frequency, in place of the file's."),
-    "--antenna-offset-m": (Between(min=0), "Distance from transmitter to receiver."),
-    "--permittivity": (Between(1, 100), "Relative permittivity, in place of the file's."),
-    "--transpose": (bool, "Text and npy matrices have one trace to a row."),
-    "--component": (str, "The field to take from gprMax output. Default: Ez."),
-}
-
-
-def reading_options(command: Callable[..., T]) -> Callable[..., T]:
-    """Add the reading options to a command, which receives them as one argument, `reading`."""
-
-    @functools.wraps(command)
-    def gathered(*args: Any, **options: Any) -> T:
-        reading = Reading(**{f.name: options.pop(f.name) for f in fields(Reading)})
-        if reading.dt_ns and reading.window_ns:
-            raise click.UsageError("Give --dt-ns or --window-ns, not both.")
-        return command(*args, reading=reading, **options)
-
-    decorated: Callable[..., T] = gathered
-    for name, (kind, text) in reversed(_OPTIONS.items()):
-        how: dict[str, Any] = {"is_flag": True} if kind is bool else {"type": kind}
-        decorated = click.option(name, help=text, **how)(decorated)
-    return decorated
 
 
 @dataclass(frozen=True)
@@ -106,7 +56,8 @@ def expand(
     inputs: Iterable[str | Path], reading: Reading | None = None, out: Path | None = None
 ) -> list[Input]:
     """The lines in these files and folders, each once. The output folder `out` is not searched."""
-    from gpr.io.discovery import count_channels
+    from gpr.io.catalogue import data_file
+    from gpr.io.discovery import count_channels, is_line
     from gpr.io.formats.raw import Layout
 
     reading = reading or Reading()
@@ -114,12 +65,15 @@ def expand(
         layout = Layout.load(reading.layout) if reading.layout else None
     except InputError as error:
         raise click.BadParameter(str(error), param_hint="--layout") from None
-    files: dict[Path, Input] = {}
-    for given in inputs:
-        for item in _files(str(given), layout, out):
-            files.setdefault(item.path.resolve(), item)
-    items, protected = [], frozenset(files)
-    for item in named_apart(list(files.values())):
+    files = find_files(
+        inputs,
+        out,
+        named=lambda path: data_file(path) if path.is_file() and not layout else path,
+        chosen=lambda paths: [path for path in paths if is_line(path, layout)],
+        kind="radar file, matrix or image",
+    )
+    items, protected = [], frozenset(item.path.resolve() for item in files)
+    for item in files:
         count = 1 if item.problem else count_channels(item.path, layout)
         items += [
             replace(item, channel=channel, channels=count, reading=reading, protected=protected)
@@ -128,27 +82,41 @@ def expand(
     return [replace(item, stem=stem) for item, stem in zip(items, _stems(items), strict=True)]
 
 
-def _files(given: str, layout: "Layout | None", out: Path | None) -> list[Input]:
-    from gpr.io.catalogue import data_file
-    from gpr.io.discovery import files_under, is_line
+def find_files(
+    inputs: Iterable[str | Path],
+    out: Path | None,
+    named: Callable[[Path], Path],
+    chosen: Callable[[list[Path]], list[Path]],
+    kind: str,
+) -> list[Input]:
+    """Each file once, under a name of its own.
 
-    path = Path(given)
-    try:
-        if not path.is_dir():
-            data = data_file(path) if path.is_file() and not layout else path
-            return [Input(data, given if data == path else str(data))]
-        files, errors = files_under(path, out)
-    except (InputError, OSError) as error:
-        return [Input(path, given, problem=reason(error, path))]
-    items = [Input(p, p.relative_to(path).as_posix()) for p in files if is_line(p, layout)]
-    items += [Input(Path(e.filename), str(e.filename), problem=reason(e, Path(e.filename))) for e in errors]
-    return items or [Input(path, given, problem="there is no radar file, matrix or image in this folder")]
+    `named` gives the file that a path stands for, and `chosen` those of a folder's files that are of `kind`.
+    """
+    from gpr.io.discovery import files_under
 
+    def failed(path: Path, name: str, error: Exception) -> Input:
+        return Input(path, name, problem=reason(error, path))
 
-def named_apart(items: list[Input]) -> list[Input]:
-    """Two folders may each hold a `FILE001.DZT`. Such files go by their whole path."""
-    uses = Counter(item.name for item in items)
-    return [item if uses[item.name] == 1 else replace(item, name=item.path.as_posix()) for item in items]
+    def found_in(given: str) -> list[Input]:
+        path = Path(given)
+        try:
+            if not path.is_dir():
+                file = named(path)
+                return [Input(file, given if file == path else str(file))]
+            files, errors = files_under(path, out)
+        except (InputError, OSError) as error:
+            return [failed(path, given, error)]
+        items = [Input(file, file.relative_to(path).as_posix()) for file in chosen(files)]
+        items += [failed(Path(error.filename), str(error.filename), error) for error in errors]
+        return items or [Input(path, given, problem=f"there is no {kind} in this folder")]
+
+    unique: dict[Path, Input] = {}
+    for item in (item for given in inputs for item in found_in(str(given))):
+        unique.setdefault(item.path.resolve(), item)
+    # Two folders may each hold a FILE001.DZT. Such files go by their whole path.
+    uses = Counter(item.name for item in unique.values())
+    return [i if uses[i.name] == 1 else replace(i, name=i.path.as_posix()) for i in unique.values()]
 
 
 def _stems(items: list[Input]) -> list[str]:
@@ -169,38 +137,3 @@ def _stems(items: list[Input]) -> list[str]:
             uses[stem.casefold()] += 1
         stems.append(stem)
     return stems
-
-
-@dataclass(frozen=True)
-class Outcome(Generic[T]):
-    """What became of one input. `error` and `warnings` are one line each, without the file's name."""
-
-    item: Input
-    value: T | None = None
-    error: str | None = None
-    warnings: tuple[str, ...] = ()
-
-    def tell(self) -> None:
-        for warning in self.warnings:
-            click.echo(f"warning: {self.item.label}: {warning}", err=True)
-        if self.error:
-            click.echo(f"error: {self.item.label}: {self.error}", err=True)
-
-
-def attempt(item: Input, job: Callable[[Input], T]) -> Outcome[T]:
-    """Run the job and print nothing. Warnings are caught process-wide, so run one attempt to a process."""
-    return Outcome(item, *attempted(lambda: job(item), item.path))
-
-
-def run_each(items: Iterable[Input], job: Callable[[Input], T]) -> list[Outcome[T]]:
-    """Run the job on each input in turn, printing warnings and failures as they come."""
-    outcomes = []
-    for item in items:
-        outcomes.append(attempt(item, job))
-        outcomes[-1].tell()
-    return outcomes
-
-
-def exit_if_failed(outcomes: Sequence[Outcome[Any]]) -> None:
-    if any(outcome.error for outcome in outcomes):
-        raise click.exceptions.Exit(1)

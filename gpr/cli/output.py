@@ -1,6 +1,6 @@
-"""How the commands that write a report stop, when they must."""
+"""How commands tell of what is wrong, and stop when they must."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
@@ -10,6 +10,13 @@ import click
 from gpr.errors import InputError
 
 _MOST_MISTAKES = 100
+
+
+def tell(file: str, warnings: Iterable[str] = (), error: str | None = None) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {file}: {warning}", err=True)
+    if error:
+        click.echo(f"error: {file}: {error}", err=True)
 
 
 def refuse(mistakes: list[str]) -> NoReturn:

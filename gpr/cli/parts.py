@@ -7,11 +7,10 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import Input, named_apart
-from gpr.cli.output import refuse, writing
+from gpr.cli.inputs import find_files
+from gpr.cli.output import refuse, tell, writing
 from gpr.cores import all_cores
-from gpr.errors import reason
-from gpr.io.discovery import files_under
+from gpr.errors import InputError
 from gpr.pages import PAGE
 from gpr.parts import tables
 from gpr.parts.batch import Part, judge_all
@@ -24,15 +23,12 @@ from gpr.phrases import Words
 def inspect_parts(
     inputs: Sequence[str], inspector: Inspector, out: Path, jobs: int | None, language: str | None
 ) -> None:
-    found: dict[Path, Input] = {}
-    for given in inputs:
-        for item in _pictures(given, out):
-            found.setdefault(item.path.resolve(), item)
-    items = named_apart(list(found.values()))
+    items = find_files(inputs, out, named=_regular_file, chosen=part_pictures, kind="picture")
     outputs = [out / name for name in (PAGE, *tables.NAMES)]
     if (out / "thickness.csv").exists():
         refuse([f"{out} holds a tunnel's report; choose another output folder"])
-    if clashes := [path for path in outputs if path.resolve() in found]:
+    read = {item.path.resolve() for item in items}
+    if clashes := [path for path in outputs if path.resolve() in read]:
         refuse([f"the output {clashes[0]} would overwrite an input; choose another output folder"])
 
     parts: dict[str, Part] = {}
@@ -44,10 +40,10 @@ def inspect_parts(
                 parts[item.name] = Part(Judgement(problem=item.problem)) if item.problem else next(judged)
         judgements = {name: part.judgement for name, part in parts.items()}
         for name, judgement in judgements.items():
-            if judgement.problem:
-                click.echo(
-                    f"{'warning' if judgement.shape else 'error'}: {name}: {judgement.problem}", err=True
-                )
+            if not judgement.shape:
+                tell(name, error=judgement.problem)
+            elif judgement.problem:
+                tell(name, [judgement.problem])
         is_read = [judgement.shape is not None for judgement in judgements.values()]
         # A mistyped name must not replace an earlier report with an empty one.
         if any(is_read) or not any(path.exists() for path in outputs):
@@ -62,15 +58,8 @@ def inspect_parts(
         raise click.exceptions.Exit(1)
 
 
-def _pictures(given: str, out: Path) -> list[Input]:
-    path = Path(given)
-    try:
-        if not path.is_dir():
-            # Opening a pipe or a device could wait for ever.
-            return [Input(path, given, problem=None if path.is_file() else "there is no such file")]
-        files, errors = files_under(path, out)
-    except OSError as error:
-        return [Input(path, given, problem=reason(error, path))]
-    items = [Input(p, p.relative_to(path).as_posix()) for p in part_pictures(files)]
-    items += [Input(Path(e.filename), str(e.filename), problem=reason(e, Path(e.filename))) for e in errors]
-    return items or [Input(path, given, problem="there is no picture in this folder")]
+def _regular_file(path: Path) -> Path:
+    """Opening a pipe or a device could wait for ever."""
+    if not path.is_file():
+        raise InputError("there is no such file")
+    return path

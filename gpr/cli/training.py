@@ -1,11 +1,12 @@
 """`gpr train` and the other commands that work on a config. They are `detection.cli`'s, as in tools/."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
 import click
+
+from gpr.errors import missing_extra
 
 NAMES = ("train", "test", "export", "stages", "cost", "heatmap")
 
@@ -16,10 +17,7 @@ def needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise click.ClickException(
-            f"this needs the `train` extra ({error}). "
-            f'Install it with: {sys.executable} -m pip install "gpr-toolkit[train]"'
-        ) from None
+        raise click.ClickException(missing_extra("train", error)) from None
 
 
 def config_command(name: str) -> click.Command:

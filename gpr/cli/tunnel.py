@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from gpr.cli.inputs import Input, expand
-from gpr.cli.output import refuse, writing
+from gpr.cli.output import refuse, tell, writing
 from gpr.cli.progress import Progress
 from gpr.cores import all_cores
 from gpr.options import POLARITIES, Reading
@@ -19,7 +19,7 @@ from gpr.phrases import Words
 from gpr.report.outputs import NAMES
 from gpr.review.folder import Folder
 from gpr.survey.examination.batch import Batch
-from gpr.survey.examination.runs import ModelFacts, Run, open_runs
+from gpr.survey.examination.runs import ModelFacts, open_runs
 from gpr.survey.examination.store import Record, Store
 from gpr.survey.examination.workers import on_cluster, on_this_machine
 from gpr.survey.rules import load_rules
@@ -76,7 +76,7 @@ def examine_tunnel(
     runs = open_runs(survey, model, jobs)
     for run in runs:
         notices = [notice.told(Words()) for notice in run.opened.placement.notices] if run.opened else []
-        _tell(run, (*run.warnings, *notices), run.error)
+        tell(run.entry.label, (*run.warnings, *notices), run.error)
     if mistakes:
         refuse(mistakes)
     store = Store(out)
@@ -89,13 +89,13 @@ def examine_tunnel(
                 progress.advance(done[0], batch.take(done))
         record = Record(survey, tuple(batch.runs), model, version("gpr-toolkit"), out.absolute())
         for before, run in zip(runs, record.runs, strict=True):
-            _tell(run, (), None if before.error else run.error)
+            tell(run.entry.label, error=None if before.error else run.error)
         # A mistyped name must not replace an earlier report with an empty one.
         if not all(run.error for run in record.runs) or not any((out / name).exists() for name in NAMES):
             store.save(record)
             folder = Folder(out, record)
             for one in folder.now().results.passes.values():
-                _tell(one.run, [w for w in one.examined.warnings if w not in one.run.warnings], None)
+                tell(one.run.entry.label, [w for w in one.examined.warnings if w not in one.run.warnings])
             publish(folder)
             store.tidy(record)
     if any(run.error for run in record.runs):
@@ -107,9 +107,9 @@ def publish(folder: Folder) -> None:
     words, written = Words(), results.record.survey.alignment.written
     for result in results.cores:
         if result.remark:
-            click.echo(f"warning: the core at {written(result.core.at_m)}: {words(result.remark)}", err=True)
+            tell(f"the core at {written(result.core.at_m)}", [words(result.remark)])
     for file, notice in results.notices:
-        click.echo(f"warning: {file}: {notice.told(words)}", err=True)
+        tell(file, [notice.told(words)])
     folder.write_report()
     count = sum(len(line.defects) for line in results.lines)
     blind_m = sum(line.length - line.assessed for line in results.lines if line.has_metres)
@@ -119,10 +119,3 @@ def publish(folder: Folder) -> None:
     )
     found = f"{count:,} finding{'s' * (count != 1)}{unreviewed}{unassessed}"
     click.echo(f"{found if results.passes else 'Nothing was assessed'}. The report is {folder.out / PAGE}")
-
-
-def _tell(run: Run, warnings: Sequence[str], error: str | None) -> None:
-    for warning in warnings:
-        click.echo(f"warning: {run.entry.label}: {warning}", err=True)
-    if error:
-        click.echo(f"error: {run.entry.label}: {error}", err=True)

@@ -18,7 +18,7 @@ from concurrent.futures import (
 from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 
-from gpr.errors import InputError
+from gpr.errors import InputError, missing_extra
 from gpr.processing.threads import serial_blas
 from gpr.survey.examination.examining import Task, examine, forget
 
@@ -55,8 +55,8 @@ def on_cluster(
     try:
         from distributed import Client, KilledWorker
         from distributed.comm import resolve_address
-    except ImportError:
-        raise InputError("--cluster needs Dask: in the clone, run pip install '.[cluster]'") from None
+    except ImportError as error:
+        raise InputError(missing_extra("cluster", error)) from None
     try:
         resolve_address(address)  # a client with a malformed one hangs when it is collected
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
