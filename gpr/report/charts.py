@@ -93,6 +93,10 @@ def plan(results: Results, naming: Naming) -> list[Sheet]:
     return sheets
 
 
+def _thin_spans(line: LineResult) -> list[tuple[float, float]]:
+    return [(stretch.start_m, stretch.end_m) for stretch in line.thin]
+
+
 def _lane(line: LineResult, along: Along, naming: Naming) -> Lane:
     defects, written_to = [], -np.inf
     for defect in line.defects:
@@ -101,10 +105,9 @@ def _lane(line: LineResult, along: Along, naming: Naming) -> Lane:
             written_to = bar[0] + bar[1] / 2 if has_room else written_to
             text = f"{defect.number}: {naming.label(defect.label)}, {naming.place(line, defect.start)}"
             defects.append((bar, defect.number, naming.colour(defect.label), text, has_room))
-    thin = [(stretch.start_m, stretch.end_m) for stretch in line.thin]
-    spans = line.extent or (), lost(line.gaps, "defects"), thin, line.checked
-    whole, blind, thin_bars, checked = map(along.bars, spans)
-    return Lane(naming.line(line), whole, blind, thin_bars, checked, defects)
+    spans = line.extent or (), lost(line.gaps, "defects"), _thin_spans(line), line.checked
+    whole, blind, thin, checked = map(along.bars, spans)
+    return Lane(naming.line(line), whole, blind, thin, checked, defects)
 
 
 @dataclass(frozen=True)
@@ -161,9 +164,7 @@ def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
         "".join(outlines) if len(xs) < len(at) else "",
         "".join(_path(xs[a:b], y(design[a:b])) for a, b in runs_of(np.isfinite(design))),
         along.bars(lost(line.gaps, "defects", "thickness")),
-        along.bars([(stretch.start_m, stretch.end_m) for stretch in line.thin])
-        if len(line.thin) < _BINS / 4
-        else [],
+        along.bars(_thin_spans(line)) if len(line.thin) < _BINS / 4 else [],  # more would shade it all
         along.bars(line.corrected),
         [
             (float(along.x(core.at_m)), float(y(core.thickness_m)))

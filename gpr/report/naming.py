@@ -52,7 +52,5 @@ class Naming:
     def defect_ends(self, line: LineResult, defect: Defect) -> tuple[str | None, str | None]:
         if defect.is_placed:
             return self.ends(line, defect.start, defect.end)
-        finding = defect.parts[0].finding
-        return self.words("trace_at", trace=round(finding.x0)), self.words(
-            "trace_at", trace=round(finding.x1)
-        )
+        box = defect.parts[0].finding
+        return self.words("trace_at", trace=round(box.x0)), self.words("trace_at", trace=round(box.x1))

@@ -69,20 +69,19 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
 def _figures(results: Results, naming: Naming) -> list[tuple[str, str]]:
     words, lines = naming.words, results.lines
     measured = [line for line in lines if line.has_metres and line.extent]
-    length_m = sum(line.length for line in measured)
-    judged, thin = (
-        sum(np.count_nonzero(getattr(line.thickness, m)) for line in lines) for m in ("is_judged", "is_thin")
-    )
+    length_m, assessed = sum(line.length for line in measured), sum(line.assessed for line in lines)
+    judged = sum(np.count_nonzero(line.thickness.is_judged) for line in lines)
+    thin = sum(np.count_nonzero(line.thickness.is_thin) for line in lines)
     count = sum(len(line.defects) for line in lines)
     # A share of what is partly of unknown length would flatter.
-    is_whole = len(measured) == len(lines) and length_m
-    figures: list[tuple[str | None, str]] = [
-        (f"{length_m:,.0f} m" if length_m else None, words("surveyed", count=len(measured) or len(lines))),
-        (
-            _per_cent(sum(line.assessed for line in lines) / length_m) if is_whole else None,
-            words("assessed_share"),
-        ),
-        (f"{count:,}" if count or any(line.assessed for line in lines) else None, words("defects_found")),
+    is_partial = 0 < len(measured) < len(lines)
+    surveyed = words(
+        "surveyed_partly" if is_partial else "surveyed", measured=len(measured), count=len(lines)
+    )
+    figures = [
+        (f"{length_m:,.0f} m" if length_m else None, surveyed),
+        (_per_cent(assessed / length_m) if length_m and not is_partial else None, words("assessed_share")),
+        (f"{count:,}" if count or assessed else None, words("defects_found")),
         (_per_cent(1 - thin / judged) if judged else None, words("pass_share")),
     ]
     return [(value or "\N{EN DASH}", text) for value, text in figures]

@@ -22,6 +22,15 @@ _VERDICT_TONES = {"unreviewed": "unknown", "eye": "good", "drilling": "good"}
 _MOST_POINTS = 15_000
 
 
+def _length_m(defects: Sequence[Defect]) -> float | None:
+    """A lower bound, if one of them may go on or has no length."""
+    known_m = [defect.length_m for defect in defects if defect.length_m is not None]
+    if not known_m:
+        return None
+    is_whole = len(known_m) == len(defects) and not any(defect.is_open for defect in defects)
+    return sum(known_m) if is_whole else AtLeast(sum(known_m))
+
+
 class Tables:
     def __init__(self, results: Results, naming: Naming) -> None:
         self._results, self._naming, self._words = results, naming, naming.words
@@ -52,7 +61,7 @@ class Tables:
             )
 
         columns = {"length_m": 1, "assessed_pc": 1, "checked_pc": 1, "defects": 0}
-        columns |= {"mean_thickness_cm": 1, "pass_pc": 1}
+        columns |= {"mean_thickness_cm": 1, "thickness_pass_pc": 1}
         return Table.of(self._words, "lines", _STRETCH | columns, map(row, self._results.lines))
 
     def by_class(self) -> Table:
@@ -61,14 +70,19 @@ class Tables:
         grades: dict[int | None, str] = dict(enumerate(self._grades))
         if any(defect.grade is None for defect in defects):
             grades[None] = self._words("ungraded")
-        rows: list[Sequence[Cell]] = []
-        for label in self._naming.classes:
-            each = [counts[label, grade] for grade in grades]
-            lengths_m = [d.length_m for d in defects if d.label == label and d.length_m is not None]
-            rows.append((self._class(label), *each, sum(each), sum(lengths_m) if lengths_m else None))
-        table = Table.of(self._words, "by_class", {"class": None, "total": 0, "length_m": 1}, rows)
-        table.columns[1:1] = [Column(name, 0) for name in grades.values()]
-        return table
+        rows = [
+            (
+                self._class(label),
+                *(counts[label, grade] for grade in grades),
+                len(own := [defect for defect in defects if defect.label == label]),
+                _length_m(own),
+            )
+            for label in self._naming.classes
+        ]
+        words = self._words
+        columns = [Column(name, 0) for name in (*grades.values(), words("total"))]
+        columns = [Column(words("class"), None), *columns, Column(words("length_m"), 1)]
+        return Table(words("by_class"), columns, list(rows))
 
     def defects(self) -> Table:
         rows = [
@@ -76,7 +90,7 @@ class Tables:
                 defect.number,
                 self._naming.line(line),
                 *self._naming.defect_ends(line, defect),
-                AtLeast(defect.length_m) if defect.is_open and defect.length_m else defect.length_m,
+                _length_m([defect]),
                 defect.top_m,
                 defect.top_ns,
                 self._class(defect.label),
@@ -153,7 +167,8 @@ class Tables:
             (
                 *self._stretch(line, s.start_m, s.end_m),
                 s.end_m - s.start_m,
-                *map(hundredfold, (s.design_m, s.least_m, s.least_m / s.design_m)),
+                *map(hundredfold, (s.design_m, s.least_m)),
+                per_cent(s.least_m / s.design_m, 0),
                 self._grade(s.grade),
             )
             for line, s in (found[i] for i in sorted(worst))
@@ -217,8 +232,9 @@ class Tables:
         rows = []
         for line in self._results.lines:
             unseen = [gap for gap in line.gaps if gap.reason == "no_back"]
-            rows += [row(line, [gap]) for gap in line.gaps if gap.reason != "no_back"]
-            rows += [row(line, unseen)] if len(unseen) > most_unseen else [row(line, [gap]) for gap in unseen]
+            merged = unseen if len(unseen) > most_unseen else []
+            rows += [row(line, [gap]) for gap in line.gaps if not (merged and gap.reason == "no_back")]
+            rows += [row(line, merged)] if merged else []
         return Table.of(
             words, "coverage", _STRETCH | {"length_m": 2, "lost": None, "why": None, "file": None}, rows
         )

@@ -32,9 +32,13 @@ def write_workbook(results: Results, naming: Naming, pictures: Mapping[int, byte
     rows: list[Sequence[Cell]] = [(words(key), text) for key, text in facts.items() if key != "title"]
     rows += [(words("remark"), text) for text in provenance.cautions(results, naming)]
     cover = Table(facts.get("title", words("title")), [Column("", None)] * 2, rows)
+    # The pictures' column is part of the table, or sorting would part them from their rows.
+    found = tables.defects()
+    columns = [*found.columns, Column(words("picture"), None)]
+    defects = Table(found.title, columns, [(*row, None) for row in found.rows])
     sheets = {
         "summary": [cover, tables.lines(), tables.by_class(), provenance.notices(results, words)],
-        "defects": [tables.defects()],
+        "defects": [defects],
         "by_section": [tables.by_section()],
         "thin": [tables.thin()],
         "points": [tables.points()],
@@ -53,7 +57,7 @@ def write_workbook(results: Results, naming: Naming, pictures: Mapping[int, byte
         for key, own in sheets.items():
             sheet = writer.sheet(words(key), own)
             if key == "defects":
-                writer.illustrate(sheet, own[0], words("picture"), pictures)
+                _illustrate(sheet, len(found.columns), pictures)
     with atomic_path(path) as partial:
         partial.write_bytes(buffer.getvalue())
 
@@ -121,14 +125,13 @@ class _Writer:
                     at, index, round(value, 4), self._style(digits, None, isinstance(value, AtLeast))
                 )
 
-    def illustrate(self, sheet: Any, table: Table, title: str, pictures: Mapping[int, bytes]) -> None:
-        column = len(table.columns)
-        sheet.write_string(0, column, title, self._heading)
-        sheet.set_column_pixels(column, column, defect_pictures.WIDTH + 8)
-        for at, (number, jpeg) in enumerate(pictures.items(), 1):
-            sheet.set_row_pixels(at, defect_pictures.HEIGHT + 6)
-            placing = {"x_offset": 4, "y_offset": 3, "object_position": 1}  # it follows its row in a filter
-            sheet.insert_image(at, column, f"{number}.jpg", {"image_data": io.BytesIO(jpeg), **placing})
+
+def _illustrate(sheet: Any, column: int, pictures: Mapping[int, bytes]) -> None:
+    sheet.set_column_pixels(column, column, defect_pictures.WIDTH + 8)
+    for at, (number, jpeg) in enumerate(pictures.items(), 1):
+        sheet.set_row_pixels(at, defect_pictures.HEIGHT + 6)
+        placing = {"x_offset": 4, "y_offset": 3, "object_position": 1}  # it follows its row in a filter
+        sheet.insert_image(at, column, f"{number}.jpg", {"image_data": io.BytesIO(jpeg), **placing})
 
 
 def _storable(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import json
 import re
+import secrets
+import shutil
 import stat
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from gpr.errors import InputError
 from gpr.report.outputs import write_outputs
@@ -39,20 +40,22 @@ def issue(folder: Folder, with_unreviewed: bool) -> Path:
         )
     revision = Revision(next_revision(folder), date.today().isoformat())
     target = folder.out / ISSUED / f"revision-{revision.number}"
-    target.parent.mkdir(exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
-        draft = Path(scratch, target.name)
+    # Not a temporary directory: on Windows, what is made in one stays closed to other users after a move.
+    draft = target.with_name(f".partial-{secrets.token_hex(6)}")
+    try:
         write_outputs(replace(state.results, revision=revision), draft)
-        files = sorted(path for path in draft.rglob("*") if path.is_file())
+        names = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
         manifest = {
             "format_version": VERSION,
             "revision": revision.number,
             "date": revision.date,
-            "sha256": {path.relative_to(draft).as_posix(): file_digest(path) for path in files},
+            "sha256": {name: file_digest(draft / name) for name in names},
         }
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
-        for path in (*files, draft / MANIFEST):
-            path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
         draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
     folder.journal.add_revision(revision.number, state.snapshot.step, revision.date)
+    for path in (target / name for name in (*names, MANIFEST)):
+        path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
     return target

@@ -18,7 +18,7 @@ TILE_TRACES = 512
 WHITE = 1024
 
 
-class Radargram(Display):
+class RawDisplay(Display):
     def __init__(self, one: Pass, record: Record, out: Path) -> None:
         job, found = job_now(one.opened, record, out), one.examined.assessment
         self._path, self._sign = job.path, found.timing.sign if found.timing else 1
@@ -27,7 +27,7 @@ class Radargram(Display):
 
     @property
     def is_current(self) -> bool:
-        return self._saved == _saved(self._path)
+        return self._path.is_file() and self._saved == _saved(self._path)
 
     def levels(self, tile: int) -> bytes:
         """Rows of little-endian int16, from the upper edge of the stored tiles to the lower."""
@@ -51,16 +51,16 @@ def _saved(path: Path) -> tuple[int, int]:
     return facts.st_size, facts.st_mtime_ns
 
 
-class Radargrams:
+class RawDisplays:
     """The last few that were looked at. Opening one reads all its file, to be sure that it is the same."""
 
     def __init__(self, out: Path) -> None:
         self._out = out
-        self._slot = lru_cache(maxsize=32)(lambda _fingerprint: (threading.Lock(), list[Radargram]()))
+        self._slot = lru_cache(maxsize=32)(lambda _fingerprint: (threading.Lock(), list[RawDisplay]()))
 
-    def of(self, one: Pass, record: Record) -> Radargram:
+    def of(self, one: Pass, record: Record) -> RawDisplay:
         lock, held = self._slot(one.opened.fingerprint)
         with lock:
             if not (held and held[0].is_current):
-                held[:] = [Radargram(one, record, self._out)]
+                held[:] = [RawDisplay(one, record, self._out)]
             return held[0]

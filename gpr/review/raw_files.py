@@ -1,9 +1,10 @@
 """Finding the raw file of a run again."""
 
+import ntpath
 import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from gpr.errors import InputError
 from gpr.survey.examination.runs import Job, Opened, file_digest
@@ -19,7 +20,9 @@ def job_now(opened: Opened, record: Record, out: Path) -> Job:
     def places(path: Path) -> list[Path]:
         found = [path]
         with suppress(ValueError):  # on another drive
-            found.insert(0, Path(os.path.normpath(out.absolute() / os.path.relpath(path, record.out))))
+            # Windows' rules read both kinds of path, and the folder may come from another system.
+            steps = PureWindowsPath(ntpath.relpath(path, record.out)).parts
+            found.insert(0, Path(os.path.normpath(out.absolute().joinpath(*steps))))
         return [place for place in dict.fromkeys(found) if place.is_file()]
 
     job = opened.job

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from gpr.errors import InputError, reason
 from gpr.options import LANGUAGES
+from gpr.pages import PAGE
 from gpr.pages import STATIC as REPORT_STATIC
 from gpr.report import tile_packs
 from gpr.report.naming import Naming
@@ -37,8 +38,8 @@ _REPORT_FILE = re.compile(
 
 def make_app(folder: Folder, keeper: ReportKeeper, port: int) -> Flask:
     # Windows' registry may call them plain text, which browsers refuse to run or apply.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
+    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("text/html", ".html")):
+        mimetypes.add_type(kind, suffix)
     app = Flask(__name__)
     guard(app, port)
     _add_errors(app, folder.out)
@@ -116,13 +117,13 @@ def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
 
 
 def _add_radargrams(app: Flask, folder: Folder) -> None:
-    opened = radargrams.Radargrams(folder.out)
+    opened = radargrams.RawDisplays(folder.out)
 
     def pass_of(fingerprint: str) -> Pass:
         passes = folder.lately().results.passes.values()
         return next((one for one in passes if one.opened.fingerprint == fingerprint), None) or abort(404)
 
-    def radargram(fingerprint: str, trace: int) -> radargrams.Radargram:
+    def radargram(fingerprint: str, trace: int) -> radargrams.RawDisplay:
         if trace >= (one := pass_of(fingerprint)).opened.job.shape[1]:
             abort(404)
         return opened.of(one, folder.lately().results.record)
@@ -171,7 +172,7 @@ def _add_report(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
             {
                 "number": number,
                 "path": str(path.absolute()),
-                "link": f"/report/{ISSUED}/{path.name}/{NAMES[0]}",
+                "link": f"/report/{ISSUED}/{path.name}/{PAGE}",
             }
             for number, path in revisions(folder.out).items()
         ]

@@ -5,6 +5,7 @@ import shutil
 import string
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +18,14 @@ import gpr
 from gpr import phrases
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
+from gpr.report.naming import Naming
 from gpr.report.outputs import NAMES
 from gpr.report.pictures import defect_picture
+from gpr.report.table import AtLeast
+from gpr.report.tables import Tables
 from gpr.review import Review
 from gpr.survey.examination.store import Store
+from gpr.survey.grading.thickness import ThinStretch
 from gpr.ticks import ticks
 
 
@@ -34,6 +39,7 @@ def test_names_stay_text_in_the_workbook_and_the_tables(demo_out, hostile):
     assert {cell.data_type for cell in cells if cell.value == hostile} == {"s"}
     assert "<r>x</r>" in {str(cell.value).rstrip("\u200b") for cell in cells}
     assert len(book["Defects"]._images) == book["Defects"].max_row - 1 > 0
+    assert book["Defects"].auto_filter.ref == book["Defects"].dimensions  # so pictures sort with their rows
     for name in ("thickness.csv", "steel.csv", "defects.csv", "coverage.csv"):
         with (demo_out / name).open(encoding="utf-8", newline="") as file:
             assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
@@ -61,6 +67,30 @@ def test_an_edit_is_placed_graded_and_pictured_like_any_finding(demo_out, tmp_pa
     # The run was reversed, and its bars end at DK12+392: they must be on the left.
     shallow = np.array(Image.open(io.BytesIO(defect_picture(defect, "red"))).convert("L"))[5:20].astype(float)
     assert shallow[:, :100].std(axis=1).mean() > 3 * shallow[:, -100:].std(axis=1).mean()
+
+
+def test_tables_neither_flatter_nor_jump_about(demo_out, tmp_path):
+    review = Review(shutil.copytree(demo_out, tmp_path / "out"))
+    for finding in review.findings():
+        review.reject(finding)
+    review.draw("crown", "BM", "DK12+390", "DK12+392", 20, 25)
+    review.draw("crown", "BM", "DK12+419", "DK12+420", 20, 25)  # to the end of the data
+    results = review.results
+    thin = ThinStretch(12_390, 12_392, least_m=0.359, design_m=0.4, grade=1)
+    results = replace(results, lines=[replace(results.lines[0], thin=[thin]), *results.lines[1:]])
+    tables = Tables(results, Naming.of(results))
+
+    *_, count, length_m = next(row for row in tables.by_class().rows if row[0].text.startswith("BM"))
+    assert (count, length_m, type(length_m)) == (2, pytest.approx(3), AtLeast)
+    assert tables.thin().rows[0][-2] == 89  # 90 would be the better grade's
+    starts = [row[1] for row in tables.coverage().rows if row[0] == "left sidewall"]
+    assert len(starts) > 1 and starts == sorted(starts)
+
+
+def test_the_summary_says_that_its_length_leaves_lines_out(tmp_path):
+    files = [SURVEY.with_name(name) for name in ("crown-2.DZT", "right-haunch.DZT")]  # by wheel, by time
+    assert run("detect", *files, "-o", tmp_path, "--jobs", 1).exit_code == 0
+    assert "<b>18 m</b>on the 1 of 2 lines" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_survey_folder_may_be_its_own_output_but_no_input_is_overwritten(tmp_path):

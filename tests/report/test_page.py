@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from gpr.cli import main
+from gpr.report import page as report_page
 from gpr.report import tile_packs
 
 #: The spread of the grey levels in the middle of the viewer. A blank plot has none.
@@ -92,3 +93,27 @@ def test_a_long_tunnels_finest_tiles_lie_beside_the_page_which_does_without_them
     assert texture(visit(out)) == texture(visit(demo_out))
     shutil.rmtree(out / tile_packs.FOLDER)
     assert 10 < texture(visit(out)) != texture(visit(demo_out))
+
+
+def test_a_line_of_very_many_tiles_is_drawn_whole(visit, demo_out):
+    drawn = """async () => {
+        const { source } = viewer.mosaic, { load, tiles } = source, [low, high] = viewer.scene.extent;
+        const image = await load(tiles(viewer.scene.runs[0], 0, 1, 1)[0]);
+        source.load = async () => image;
+        source.tiles = () => Array.from({ length: 1000 }, (_, i) => ({ key: i, start: i, stop: i + 1 }));
+        viewer.show(low, high);
+        await viewer.preload();
+        viewer.draw();
+        return [viewer.isComplete, viewer.mosaic.drawn.length];
+    }"""
+    assert visit(demo_out).evaluate(drawn) == [True, 1000]
+
+
+def test_a_printout_says_that_it_leaves_lines_out(visit, demo_out, tmp_path, monkeypatch):
+    out = shutil.copytree(demo_out, tmp_path / "out")
+    monkeypatch.setattr(report_page, "MOST_PRINTED_LINES", 2)
+    assert CliRunner().invoke(main, ["report", str(out)]).exit_code == 0
+    (page := visit(out)).pdf()
+    assert len(set(page.locator("#printed figcaption").all_text_contents())) == 2
+    page.emulate_media(media="print")
+    assert "first 2 of 5 lines" in page.inner_text("#radargrams")

@@ -125,6 +125,11 @@ def test_the_demo_is_reviewed_by_keyboard_and_outlasts_a_kill(visit, server, sit
     page.click("#issue-now")
     expect(page.locator("#revisions li")).to_have_count(1)
     assert site.rows(folder=site.out / "issued/revision-1") == site.rows()
+    # The button that had the focus is gone, and still no key reaches the page under the dialog.
+    step = site.review.folder.now().snapshot.step
+    press(page, "u", "r", "Escape")
+    expect(page.locator("#issuing")).to_be_hidden()
+    assert site.review.folder.now().snapshot.step == step
 
 
 def test_two_tabs_see_each_others_edits_and_lose_none(visit, site):

@@ -1,5 +1,7 @@
 """The application through Flask's test client, with no socket."""
 
+import json
+import mimetypes
 import re
 import secrets
 import tomllib
@@ -58,6 +60,7 @@ def test_it_serves_no_file_but_the_reports(client, site):
     for path in (
         "report/../raw/design.csv", "report/..%2fraw%2fdesign.csv", "report/.gpr/record.json",
         "report/review.sqlite", "report/issued/revision-1/defects.csv", "static/../server.py", "tiles/x/y/0",
+        "viewer/..%2freport.js", "viewer/..%5creport.js",
     ):  # fmt: skip
         assert client.get(f"/{path}").status_code == 404, path
 
@@ -88,6 +91,36 @@ def test_raw_traces_agree_with_the_stored_tiles_and_are_withheld_once_the_file_c
     with (site.raw / "left-haunch.DZT").open("ab") as file:
         file.write(b"\0")
     assert "has changed" in client.get(f"/raw/{run['fingerprint']}/tiles/0").json["error"]
+
+
+def test_raw_files_are_found_in_a_folder_that_came_from_windows(site, client):
+    record = json.loads((path := site.out / ".gpr/record.json").read_text("ascii"))
+    record["out"] = r"D:\隧道\out"
+    for run in record["runs"]:
+        run["opened"]["job"]["path"] = rf"D:\隧道\raw\{run['entry']['name']}"
+    path.write_text(json.dumps(record), "ascii")
+    (run,) = client.get("/api/view?line=1").json["scene"]["runs"]
+    assert client.get(f"/raw/{run['fingerprint']}/tiles/0").status_code == 200
+
+
+def test_a_raw_file_that_moves_under_the_server_is_found_after_a_new_run(site, client):
+    site.detect()
+    (run,) = client.get("/api/view?line=1").json["scene"]["runs"]
+    tile = client.get(address := f"/raw/{run['fingerprint']}/tiles/0").data
+    site.raw = site.raw.rename(site.raw.with_name("moved"))
+    assert "is missing" in client.get(address).json["error"]
+    site.detect()
+    client.get("/api/status")
+    assert client.get(address).data == tile
+
+
+def test_the_systems_own_file_types_do_not_count(site, request):
+    for suffix in (".js", ".css", ".html"):
+        mimetypes.add_type("text/plain", suffix)  # as a Windows registry may
+    client = request.getfixturevalue("client")
+    paths = "viewer/viewer.js", "static/desk.js", "static/review.css", "report/report.html"
+    kinds = [client.get(f"/{path}").mimetype for path in paths]
+    assert kinds == ["text/javascript", "text/javascript", "text/css", "text/html"]
 
 
 def test_every_phrase_that_the_page_names_exists():

@@ -14,7 +14,7 @@ export function printInto(parent, scenes, source, words) {
       strip.show(low + (part * (high - low)) / count, low + ((part + 1) * (high - low)) / count);
       strip.preload(); // now, since printing does not wait
       return strip;
-    });
+    }).filter((strip) => strip.runsInSight().length);
   });
   addEventListener("beforeprint", () => {
     const figures = strips.map((strip) => {

@@ -102,7 +102,9 @@ function act(name) {
 addEventListener("keydown", (event) => {
   const { target, shiftKey } = event, isControl = event.ctrlKey || event.metaKey;
   const isAltGr = event.getModifierState("AltGraph"), key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (!desk.view || target.matches("textarea, #goto, dialog, dialog *") || (event.altKey && !isAltGr)) return;
+  // Not by the target alone: a dialog loses the focus when its button is disabled.
+  if (document.querySelector("dialog[open]") || target.matches("textarea, #goto")) return;
+  if (!desk.view || (event.altKey && !isAltGr)) return;
   if (target.matches("button") && [" ", "Enter"].includes(key)) return;
   if (target.matches("input") && key in ARROWS) return;
   if (performance.now() < typingUntil && !isControl) typingUntil = ["Enter", "Escape"].includes(key) ? 0 : performance.now() + TYPING_PAUSE_MS;
