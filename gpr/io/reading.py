@@ -91,8 +91,9 @@ def read(path: str | os.PathLike[str], channel: int = 0, **options: Any) -> Rada
     """
     line = open_line(path, channel, **options)
     samples, traces = line.shape
-    stored = line.traces(0, 1).dtype
-    if stored == exact_float(stored):
+    with naming(line.path):
+        stored = line.fetch(0, 1).dtype
+    if stored == exact_float(stored):  # and so in this machine's byte order
         return Radargram.of(np.require(line.traces(0, traces), requirements="A"), line.header)
     data = np.empty(line.shape, exact_float(stored), order="F")
     width = max(BLOCK_VALUES // 4 // samples, 1)

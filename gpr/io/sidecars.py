@@ -1,13 +1,17 @@
 """The small files that lie beside a radar file, and the `KEY: value` text that they hold."""
 
 import math
+import os
 import re
+import time
+from functools import lru_cache
 from pathlib import Path
 
 from gpr.errors import InputError
 from gpr.io.limits import MAX_SIDECAR_BYTES, read_whole
 from gpr.io.notices import warn
 
+_COARSEST_TIME_S = 2
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*[a-z]*", re.IGNORECASE)
 
 
@@ -16,10 +20,20 @@ def find_sidecar(path: Path, suffix: str) -> Path | None:
     for guess in (path.with_suffix(suffix), path.with_suffix(suffix.upper())):
         if guess.is_file():
             return guess
-    wanted = (path.stem + suffix).casefold()
-    return next(
-        (p for p in sorted(path.parent.iterdir()) if p.name.casefold() == wanted and p.is_file()), None
-    )
+    # A listing is kept only once its folder has been still for longer than file times are coarse.
+    changed_s = path.parent.stat().st_mtime
+    listed = _names if time.time() - changed_s > _COARSEST_TIME_S else _names.__wrapped__
+    name = listed(path.parent.absolute(), changed_s).get((path.stem + suffix).casefold())
+    return path.with_name(name) if name else None
+
+
+@lru_cache(8)
+def _names(folder: Path, changed_s: float) -> dict[str, str]:
+    """Its files by their folded names. Listing it for each of them would take the square of their number."""
+    with os.scandir(folder) as entries:
+        return {
+            name.casefold(): name for name in sorted((e.name for e in entries if e.is_file()), reverse=True)
+        }
 
 
 def as_text(content: bytes) -> str:

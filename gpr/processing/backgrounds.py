@@ -1,5 +1,6 @@
 """Background removal."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from gpr.processing.steps import Count, Step, interval_ns
 from gpr.processing.threads import in_parallel
 
 _WINDOW_TRACES = 201
+_RUN_ROWS = 32
 
 
 @Step
@@ -72,18 +74,30 @@ def _less_running_mean(line: LazyLine, window_traces: int) -> LazyLine:
     check_reach(line.shape[0], reach)
 
     def subtract(traces: np.ndarray) -> np.ndarray:
-        count, sound = traces.shape[1], mend(traces.copy(order="F"))
+        sound = mend(traces.copy(order="F"))
         counted, dead = is_live(sound), ~is_live(traces)
         sound[:, ~counted] = 0
-        places = np.arange(count)
-        low, high = np.maximum(places - reach, 0), np.minimum(places + reach + 1, count)
-        counts, totals = np.append(0, np.cumsum(counted)), np.zeros((count + 1, len(traces)))
-        np.cumsum(sound.T, axis=0, dtype=float, out=totals[1:])
-        traces -= (totals[high] - totals[low]).T / np.maximum(counts[high] - counts[low], 1)
+        means = _window_sums(sound.T, reach)
+        means /= np.maximum(_window_sums(counted[:, None], reach), 1)
+        traces -= means.T
         traces[:, dead] = 0
         return traces
 
     return Neighbourly(line, subtract, reach + MEND_REACH)
+
+
+def _window_sums(rows: np.ndarray, reach: int) -> np.ndarray:
+    """The float32 sum of each row and up to `reach` on either side, from running totals in float64."""
+    span = 2 * reach + 1
+    runs = np.zeros((-(-(len(rows) + span) // _RUN_ROWS), _RUN_ROWS, rows.shape[1]))
+    totals = runs.reshape(-1, rows.shape[1])
+    totals[reach + 1 : reach + 1 + len(rows)] = rows
+    # `cumsum` would add one number at a time. These loops add whole rows: within runs, then from run to run.
+    for row in range(1, _RUN_ROWS):
+        runs[:, row] += runs[:, row - 1]
+    for before, run in pairwise(runs):
+        run += before[-1]
+    return np.subtract(totals[span : span + len(rows)], totals[: len(rows)], out=np.empty(rows.shape, "f4"))
 
 
 def _less_components(line: LazyLine, components: int) -> LazyLine:
@@ -95,6 +109,6 @@ def _less_components(line: LazyLine, components: int) -> LazyLine:
 
     def subtract(traces: np.ndarray) -> np.ndarray:
         basis = patterns.astype(traces.dtype)
-        return traces - multiply(basis, basis.T @ traces)
+        return np.subtract(traces, multiply(basis, basis.T @ traces), out=traces)
 
-    return linear(line, subtract, costly=False, blanks_dead=True)
+    return linear(line, subtract, blanks_dead=True)

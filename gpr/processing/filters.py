@@ -8,14 +8,10 @@ from gpr.errors import InputError
 from gpr.instruments import find_instrument
 from gpr.physics import period_ns
 from gpr.processing import operators
-from gpr.processing.folding import linear
+from gpr.processing.folding import linear, through
 from gpr.processing.lines import LazyLine, TraceWise
 from gpr.processing.spectrum import with_antenna
 from gpr.processing.steps import Count, Fraction, NotNegative, Positive, Step, interval_ns
-
-
-def _through(line: LazyLine, response: np.ndarray) -> LazyLine:
-    return linear(line, partial(operators.filtered, response=response), blanks_dead=response[0] == 0)
 
 
 def window_or_periods(line: LazyLine, window_ns: float | None, periods: float) -> tuple[LazyLine, float]:
@@ -31,7 +27,7 @@ def window_or_periods(line: LazyLine, window_ns: float | None, periods: float) -
 @Step
 def dc(line: LazyLine) -> LazyLine:
     """Subtract each trace's mean."""
-    return linear(line, lambda traces: traces - traces.mean(axis=0), costly=False, blanks_dead=True)
+    return linear(line, lambda traces: np.subtract(traces, traces.mean(axis=0), out=traces), blanks_dead=True)
 
 
 @Step
@@ -42,7 +38,7 @@ def dewow(line: LazyLine, *, window_ns: Positive | None = None) -> LazyLine:
     """
     line, window_ns = window_or_periods(line, window_ns, operators.DEWOW_PERIODS)
     response = operators.dewow_response(line.shape[0], interval_ns(line), window_ns)
-    return _through(line, response).choosing(window_ns=window_ns)
+    return through(line, response).choosing(window_ns=window_ns)
 
 
 @Step
@@ -74,7 +70,7 @@ def bandpass(
             "that the record holds; check the band and the sample interval"
         )
     response = operators.bandpass_response(line.shape[0], interval_ns(line), low_mhz, high_mhz, order)
-    return _through(line, response).choosing(low_mhz=low_mhz, high_mhz=high_mhz)
+    return through(line, response).choosing(low_mhz=low_mhz, high_mhz=high_mhz)
 
 
 @Step
@@ -108,16 +104,18 @@ def deconvolve(
         likeness = np.fft.irfft(power.mean(axis=1))
         likeness[0] *= 1 + max(noise, 1e-9)
         taps[gap:] = -solve_toeplitz(likeness[:length], likeness[gap : gap + length])
-    spectrum = np.fft.rfft(taps, 2 * samples)
+    size = operators.fft_size(samples + len(taps))
+    spectrum = np.fft.rfft(taps, size)
 
     def convolve(traces: np.ndarray) -> np.ndarray:
-        spectra = np.fft.rfft(traces.T, 2 * samples)
-        return np.fft.irfft(spectra * spectrum.astype(spectra.dtype))[:, :samples].T
+        spectra = np.fft.rfft(traces.T, size)
+        spectra *= spectrum.astype(spectra.dtype)
+        return np.fft.irfft(spectra, size)[:, :samples].T
 
-    return linear(line, convolve).choosing(length_ns=length_ns, gap_ns=gap_ns)
+    return linear(line, partial(operators.in_cache, convolve)).choosing(length_ns=length_ns, gap_ns=gap_ns)
 
 
 @Step
 def envelope(line: LazyLine) -> LazyLine:
     """Replace each trace by its instantaneous amplitude. The sign of the echoes is lost."""
-    return TraceWise(line, operators.envelope_of)
+    return TraceWise(line, partial(operators.in_cache, operators.envelope_of))

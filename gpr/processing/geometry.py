@@ -64,7 +64,7 @@ def crop(
         top, bottom = _between(times_ns(line), from_ns, to_ns, "ns")
         start_ns = None if start_ns is None else float(times_ns(line)[top])
     header = replace(line.header, start_ns=start_ns)
-    return linear(line, lambda traces: traces[top:bottom], header, costly=False)
+    return linear(line, lambda traces: traces[top:bottom], header)
 
 
 @Step

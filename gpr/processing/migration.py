@@ -63,5 +63,5 @@ def migrate(
     there = resample_taps(len(times), dt_ns, np.hypot(dt_ns * np.arange(samples), surface_ns) - times[0])
     back = resample_taps(samples, dt_ns, vertical_ns)
     back[1][times < surface_ns] = 0
-    migrated = Neighbourly(mended(linear(line, Banded(*there), costly=False)), section, reach)
-    return linear(migrated, Banded(*back), replace(line.header, permittivity=value), costly=False)
+    migrated = Neighbourly(mended(linear(line, Banded(*there))), section, reach)
+    return linear(migrated, Banded(*back), replace(line.header, permittivity=value))

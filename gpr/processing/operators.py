@@ -1,6 +1,9 @@
 """Linear operations along a trace, on arrays of samples x traces."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 DEWOW_PERIODS = 2.0
@@ -9,6 +12,7 @@ BAND = (0.25, 2.5)
 BAND_ORDER = 3
 _SINC_LOBES = 6
 _ROWS_PER_PRODUCT = 64
+_CACHED_SAMPLES = 1 << 16
 
 
 def multiply(matrix: np.ndarray, traces: np.ndarray) -> np.ndarray:
@@ -63,10 +67,25 @@ def filtered(traces: np.ndarray, response: np.ndarray) -> np.ndarray:
     return np.fft.irfft(spectrum)[..., : len(traces)].T
 
 
+def filter_matrix(response: np.ndarray) -> np.ndarray:
+    """What `filtered` multiplies a trace by: the impulse response about each sample and its mirror image."""
+    impulse, samples = np.fft.irfft(response), len(response) - 1
+    windows = sliding_window_view(np.roll(impulse, samples - 1), samples)
+    return windows[:samples, ::-1] + sliding_window_view(impulse[1:], samples)
+
+
 def envelope_of(traces: np.ndarray) -> np.ndarray:
     """The magnitude of the analytic signal."""
     quadrature = filtered(traces, np.full(len(traces) + 1, -1j))
     return np.sqrt(traces**2 + quadrature**2)
+
+
+def in_cache(operation: Callable[[np.ndarray], np.ndarray], traces: np.ndarray) -> np.ndarray:
+    """Overwrite the traces a few at a time, for an operation whose temporaries are many times their size."""
+    width = max(_CACHED_SAMPLES // len(traces), 8)
+    for start in range(0, traces.shape[1], width):
+        traces[:, start : start + width] = operation(traces[:, start : start + width])
+    return traces
 
 
 def sinc_taps(size: int, positions: np.ndarray, stride: ArrayLike = 1.0) -> tuple[np.ndarray, np.ndarray]:

@@ -1,19 +1,16 @@
 """Recipe files: a list of steps in TOML."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from gpr.errors import InputError
+from gpr.errors import InputError, reason
 from gpr.io import open_line
-from gpr.io.limits import read_whole
-from gpr.io.sidecars import as_text
+from gpr.io.user_text import read_toml
 from gpr.processing.chain import check_steps
 from gpr.radargram import Applied
 
 VERSION = 1
-_MAX_BYTES = 1 << 20
 _PROCESSED_SUFFIXES = (".h5", ".hdf5", ".npy", ".sgy", ".segy", ".csv")
 
 
@@ -24,21 +21,12 @@ def read_recipe(path: str | os.PathLike[str]) -> tuple[Applied, ...]:
         if path.suffix.lower() in _PROCESSED_SUFFIXES:
             steps: list[str | Applied] = list(open_line(path).header.history)
         else:
-            steps = _listed(tomllib.loads("\n".join(_lines(path))))
+            steps = _listed(read_toml(path))
         if not steps:
             raise InputError('it lists no steps; a recipe is like steps = ["dewow", "agc:window_ns=10"]')
         return check_steps(steps)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"the recipe {path.name} is not TOML: {error}") from None
-    except OSError as error:
-        raise InputError(f"the recipe {path} cannot be read: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"the recipe {path.name}: {str(error).removeprefix(f'{path}: ')}") from None
-
-
-def _lines(path: Path) -> list[str]:
-    # Text pasted from a document brings no-break spaces, and no value in a recipe holds a space.
-    return [" ".join(line.split()) for line in as_text(read_whole(path, _MAX_BYTES)).splitlines()]
+    except (InputError, OSError) as error:
+        raise InputError(f"the recipe {path.name}: {reason(error, path)}") from None
 
 
 def _listed(document: dict[str, Any]) -> list[str | Applied]:

@@ -4,13 +4,13 @@ import inspect
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import update_wrapper
 from typing import Annotated, Any, Concatenate, Generic, Literal, ParamSpec, get_args, get_origin, overload
 
 import numpy as np
 
 from gpr.errors import InputError
+from gpr.io.user_text import suggestion
 from gpr.processing.lines import LazyLine, lazy, load
 from gpr.processing.threads import serial_blas
 from gpr.radargram import Applied, Line, Radargram
@@ -35,16 +35,7 @@ Fraction = Annotated[float, Within(0, 1)]
 Permittivity = Annotated[float, Within(1, 100)]
 
 STEPS: dict[str, "Step[...]"] = {}
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 class Step(Generic[P]):
@@ -116,8 +107,10 @@ class Step(Generic[P]):
 def choices(typed: str, known: Iterable[str]) -> str:
     """The end of a message about a name that is not known."""
     names = list(known)
-    close = [name for name in names if name.startswith(f"{typed}_")] or get_close_matches(typed, names, n=1)
-    return f"did you mean {' or '.join(close)}?" if close else f"there is {', '.join(names) or 'none'}"
+    with_units = [name for name in names if name.startswith(f"{typed}_")]
+    if with_units:
+        return f"did you mean {' or '.join(with_units)}?"
+    return suggestion(typed, names) if names else "it takes none"
 
 
 def _converted(value: Any, annotation: Any) -> Any:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gpr.errors import InputError
 from gpr.physics import LIGHT_M_PER_NS, period_ns, usual_offset_m
@@ -72,7 +73,9 @@ def _aligned(line: LazyLine, peak: float, period: float) -> LazyLine:
         margin = 2 * reach + 8
         indices, weights = sinc_taps(2 * margin, lag_of(traces) - usual_lag + margin)
         padded = np.pad(traces.T, ((0, 0), (margin, margin)), mode="edge")
-        windows = np.lib.stride_tricks.sliding_window_view(padded, samples, axis=1)
-        return np.einsum("tk,tks->ts", weights, windows[np.arange(len(padded))[:, None], indices]).T
+        # The whole samples of each shift first, so that the taps then lie alike on every trace.
+        spans = sliding_window_view(padded, samples + weights.shape[1] - 1, axis=1)
+        moved = spans[np.arange(len(padded)), indices[:, 0]]
+        return np.einsum("tk,tks->ts", weights, sliding_window_view(moved, samples, axis=1)).T
 
     return TraceWise(line, align)

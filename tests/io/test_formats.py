@@ -1,5 +1,6 @@
 """Each format's layout, and the faults that users of other readers have reported."""
 
+import os
 import pickle
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -312,6 +313,24 @@ def test_the_tgri_profile_gives_a_frequency_and_invents_no_axis(make):
     assert (line.instrument, line.antenna_mhz, line.dt_ns, line.dx_m) == ("tgri", 200, None, None)
     with pytest.warns(InputWarning, match="it says 400 MHz"):
         gpr.read(make.dzt(), instrument="tgri")
+
+
+def test_a_sidecar_in_another_case_is_found_in_an_old_folder_and_once_it_is_added(make):
+    path = make.mala(sidecar="other.rad")
+    os.utime(make.folder, (0, 0))
+    with pytest.raises(gpr.InputError, match="missing"):
+        gpr.read(path)
+    make.file("A.Rad", make.RAD)
+    assert gpr.read(path).shape == (32, 12)
+    os.utime(make.folder, (10, 10))
+    assert gpr.read(path).shape == (32, 12)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_a_layout_may_be_saved_as_notepad_does(make, encoding):
+    text = '# \u96f7\u8fbe\r\nsamples =\xa010\r\nsample_type = "int16"\r\n'
+    line = gpr.read(make.file("a.bin", b"\0\1" * 500), layout=make.file("l.toml", text.encode(encoding)))
+    assert line.shape == (10, 50)
 
 
 LAYOUT = """format_version = 1

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info
 from gpr import InputError
 from gpr import processing as p
 from gpr.io.blocks import blocks
-from gpr.radargram import Header
+from gpr.radargram import Header, Radargram
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -100,6 +100,26 @@ def test_a_folded_chain_equals_its_steps_one_by_one(scene, data):
     for step in p.DEFAULT_CHAIN:
         stepped = p.process(stepped, [step])
     assert np.abs(p.process(line).data - stepped.data).max() < 1e-4 * np.abs(stepped.data).max()
+
+
+@pytest.mark.parametrize("samples", [200, 512, 700, 1024])
+def test_a_long_line_is_filtered_as_a_short_one_is(samples):
+    """Only the long one pays for a matrix. The short one goes through FFTs."""
+    noise = np.random.default_rng(0).normal(size=(samples, 3 * samples))
+    long, short = (
+        p.process(Radargram(part, dt_ns=0.1, antenna_mhz=400), ["dewow", "bandpass"]).data
+        for part in (noise, noise[:, :20])
+    )
+    assert np.abs(long[:, :20] - short).max() < 1e-5 * np.abs(short).max()
+
+
+@pytest.mark.parametrize("window", [3, 64, 201, 5001])
+def test_a_running_mean_is_that_of_the_traces_within_its_window(window):
+    noise = 1000 + np.random.default_rng(0).normal(size=(64, 300))
+    reach = window // 2
+    means = [noise[:, max(at - reach, 0) : at + reach + 1].mean(axis=1) for at in range(300)]
+    result = p.background(Radargram(noise), method="running", window_traces=window)
+    assert result.data == pytest.approx(noise - np.transpose(means), abs=1e-3)
 
 
 def test_memory_does_not_grow_with_the_line(data):

@@ -175,25 +175,29 @@ def write(line: Line, path: Path) -> None:
         header.start_ns or 0, header.dt_ns * samples, 1, header.permittivity or 0,
         f"{header.antenna_mhz:g}MHz".encode() if header.antenna_mhz else b"",
     )  # fmt: skip
-    scale = _scale_to_16_bit(line)
+    scale, marks = _scale_to_16_bit(line), np.array(header.marks)
     with path.open("wb") as file:
         file.write(fields.data)
         for start, block in blocks(line):
-            stored = (np.rint(_finite(block).T * scale) + 32768).astype("<u2", order="C")
+            signal = _finite(block).T
+            whole = signal if scale is None else np.rint(signal * np.float64(scale))
+            stored = whole.astype("<i2", order="C").view("<u2")
+            stored ^= 0x8000
             numbers = np.arange(start, start + len(stored))
             stored[:, 0] = numbers & 0xFFFF
-            stored[:, 1] = np.isin(numbers, header.marks) * _MARK_16_BIT
+            stored[:, 1] = np.isin(numbers, marks) * _MARK_16_BIT
             file.write(stored.data)
 
 
 def _finite(block: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(block.astype(np.float64), copy=False, posinf=0, neginf=0)
+    return block if np.isfinite(block).all() else np.nan_to_num(block, posinf=0, neginf=0)
 
 
-def _scale_to_16_bit(line: Line) -> float:
+def _scale_to_16_bit(line: Line) -> float | None:
+    """`None` where the samples fit as they are."""
     low, high, whole = 0.0, 0.0, True
     for _, block in blocks(line):
         signal = _finite(block)
-        low, high = min(low, signal.min()), max(high, signal.max())
-        whole = whole and np.array_equal(signal, np.rint(signal))
-    return 1.0 if whole and low >= -32768 and high <= 32767 else 32767 / max(-low, high, 1e-300)
+        low, high = min(low, float(signal.min())), max(high, float(signal.max()))
+        whole = whole and (signal.dtype.kind != "f" or np.array_equal(signal, np.rint(signal)))
+    return None if whole and low >= -32768 and high <= 32767 else 32767 / max(-low, high, 1e-300)

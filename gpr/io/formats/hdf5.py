@@ -75,6 +75,9 @@ def write(line: Line, path: Path) -> None:
                 dtype = np.result_type(block.dtype, np.int8)
                 data = file.create_dataset("data", (samples, traces), dtype, chunks=chunks)
             stop = start + block.shape[1]
-            data[:, start:stop] = block
+            # A chunk at a time: turning a whole block from traces into rows would not stay in the cache.
+            for at in range(0, block.shape[1], chunks[1]):
+                piece = block[:, at : at + chunks[1]]
+                data[:, start + at : start + at + piece.shape[1]] = piece
             if header.dx_m:
                 file["distance_m"][start:stop] = np.arange(start, stop) * header.dx_m

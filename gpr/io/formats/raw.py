@@ -1,8 +1,6 @@
 """Any format of fixed-size records, read by a layout file that its owner writes."""
 
-import difflib
 import math
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +9,13 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.io.file_line import FileLine
-from gpr.io.limits import check_channels, read_whole
+from gpr.io.limits import check_channels
 from gpr.io.records import Records, read_at
-from gpr.io.sidecars import as_text
 from gpr.io.stamp import check_version
+from gpr.io.user_text import read_toml, suggestion
 from gpr.radargram import Header
 
 VERSION = 1
-_MAX_BYTES = 1 << 20
 _TYPES = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64")
 _ORDERS = {"little": "<", "big": ">"}
 _COUNTS = ("header_bytes", "trace_header_bytes", "trace_trailer_bytes", "samples", "channels")
@@ -36,20 +33,16 @@ class Layout:
     @classmethod
     def load(cls, path: Path) -> "Layout":
         try:
-            settings = tomllib.loads("\n".join(as_text(read_whole(path, _MAX_BYTES)).splitlines()))
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"the layout {path.name} is not TOML: {error}") from None
-        except OSError as error:
-            raise InputError(f"the layout {path} cannot be read: {error.strerror}") from None
+            settings = read_toml(path)
+        except InputError as error:
+            raise InputError(f"the layout {path.name}: {error}") from None
         layout = cls(path.name, {key.lower(): value for key, value in settings.items()})
         layout._check()
         return layout
 
     def _check(self) -> None:
         for key in self.settings.keys() - set(_KEYS):
-            close = difflib.get_close_matches(key, _KEYS, 1)
-            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(_KEYS)}"
-            raise InputError(f"the layout {self.name} has an unknown key {key!r}; {hint}")
+            raise InputError(f"the layout {self.name} has an unknown key {key!r}; {suggestion(key, _KEYS)}")
         check_version(self._plain("format_version", self.settings.get("format_version", VERSION)), VERSION)
         for key in ("samples", "sample_type"):
             if key not in self.settings:

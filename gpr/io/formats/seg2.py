@@ -11,7 +11,7 @@ from gpr.errors import InputError
 from gpr.io.file_line import FileLine
 from gpr.io.limits import MAX_WHOLE_BYTES, check_shape, read_whole
 from gpr.io.notices import decoding, warn
-from gpr.io.records import Table, unpack
+from gpr.io.records import Table, table_dtype
 from gpr.io.sidecars import Fields
 from gpr.io.spacing import METRES, spacing_m
 from gpr.radargram import Header
@@ -64,16 +64,16 @@ def _decode(content: bytes) -> tuple[list[Any], int]:
     parser = RadarSEG2()
     parser.file_pointer, parser.stream = io.BytesIO(content), Stream()
     parser.read_file_descriptor_block()
-    traces, used = [], 0.0
+    traces, used, layout = [], 0.0, table_dtype(_TRACE, 32, _ORDERS[content[:2]])
     for pointer in parser.trace_pointers:
         if pointer + 32 > len(content):
             break
-        block = unpack(_TRACE, content[pointer : pointer + 32], _ORDERS[content[:2]])
-        check_shape(block["samples"], 1)
-        size = block["header_bytes"] + block["samples"] * _SAMPLE_BYTES.get(block["format"], 0)
+        header_bytes, samples, code = np.frombuffer(content, layout, 1, pointer)[0].item()
+        check_shape(samples, 1)
+        size = header_bytes + samples * _SAMPLE_BYTES.get(code, 0)
         if pointer + size > len(content):
             break
-        if block["header_bytes"] < 32 or (used := used + size) > len(content):
+        if header_bytes < 32 or (used := used + size) > len(content):
             raise InputError("damaged SEG-2 file (its traces overlap)")
         parser.file_pointer.seek(pointer)
         traces.append(parser.parse_next_trace())

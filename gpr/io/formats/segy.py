@@ -213,6 +213,7 @@ def write(line: Line, path: Path) -> None:
     cards += stamp_lines(replace(header, marks=()))
     cards += [""] * (38 - len(cards)) + ["SEG Y REV1", "END TEXTUAL HEADER"]
     text = "".join(f"C{number:2} {card}".ljust(80) for number, card in enumerate(cards, 1)).encode("cp037")
+    marks = np.array(header.marks)
     with path.open("wb") as file:
         for start, block in blocks(line):
             if start == 0:
@@ -229,5 +230,5 @@ def write(line: Line, path: Path) -> None:
             heads["source_x"] = heads["receiver_x"] = heads["midpoint_x"] = np.rint(numbers * step_mm)
             heads["kind"], heads["scalar"], heads["coordinate_unit"] = 1, -1000, 1
             heads["samples"], heads["interval"] = samples, interval
-            heads["mark"] = np.isin(numbers, header.marks) * _MARK
+            heads["mark"] = np.isin(numbers, marks) * _MARK
             file.write(body.data)
