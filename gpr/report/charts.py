@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gpr.processing.curves import runs_of
 from gpr.report.naming import Naming
+from gpr.report.table import text_width
 from gpr.survey.chainage import format_chainage
 from gpr.survey.grading.coverage import lost
 from gpr.survey.grading.results import LineResult, Results
@@ -19,6 +20,8 @@ WIDTH, CHART_HEIGHT = 860, 120
 _SHEET_M, _MOST_SHEETS = 200, 10
 #: A long line's chart shows the range of each of this many bins.
 _BINS = 430
+#: The room for a lane's name, in Latin letters.
+_NAME_WIDTH = 18
 
 #: Left edge and width.
 Bar = tuple[float, float]
@@ -62,6 +65,8 @@ class Along:
 @dataclass(frozen=True)
 class Lane:
     name: str
+    #: The same in one or two rows that fit.
+    rows: list[str]
     whole: list[Bar]
     blind: list[Bar]
     thin: list[Bar]
@@ -107,7 +112,16 @@ def _lane(line: LineResult, along: Along, naming: Naming) -> Lane:
             defects.append((bar, defect.number, naming.colour(defect.label), text, has_room))
     spans = line.extent or (), lost(line.gaps, "defects"), _thin_spans(line), line.checked
     whole, blind, thin, checked = map(along.bars, spans)
-    return Lane(naming.line(line), whole, blind, thin, checked, defects)
+    rows = list(map(_shortened, naming.line_parts(line)))
+    return Lane(naming.line(line), rows, whole, blind, thin, checked, defects)
+
+
+def _shortened(name: str) -> str:
+    """Its end is kept, since that is where files' names differ."""
+    end = name[-_NAME_WIDTH:]
+    while text_width(end) > _NAME_WIDTH:
+        end = end[1:]
+    return name if end == name else f"\N{HORIZONTAL ELLIPSIS}{end[1:]}"
 
 
 @dataclass(frozen=True)

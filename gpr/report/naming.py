@@ -29,9 +29,12 @@ class Naming:
         others = [name for name in self.classes if name not in _COLOURS]
         return _COLOURS.get(label) or _MORE_COLOURS[others.index(label) % len(_MORE_COLOURS)]
 
-    def line(self, line: LineResult) -> str:
+    def line_parts(self, line: LineResult) -> list[str]:
         position, detail = position_title(line.track.position, self.words.language), line.track.detail
-        return f"{position} ({detail})" if position and detail else position or detail
+        return [position, f"({detail})"] if position and detail else [position or detail]
+
+    def line(self, line: LineResult) -> str:
+        return " ".join(self.line_parts(line))
 
     def label(self, label: str) -> str:
         return f"{label} {self.words.class_name(label)}".strip()

@@ -13,7 +13,7 @@ from gpr.survey.grading.picks import Picks
 from gpr.survey.grading.results import LineResult
 
 #: The length of line at which hyperbolas are still recognisable.
-_VIEW_WAVELENGTHS, _VIEW_TRACES = 90, 1200
+_VIEW_WAVELENGTHS, _VIEW_TRACES, _VIEW_IMAGE_HEIGHTS = 90, 1200, 4
 _AXIS_WORDS = ("axis_time", "axis_rows", "axis_depth", "axis_uncalibrated", "below_limit")
 
 
@@ -22,20 +22,14 @@ def viewer_words(naming: Naming) -> dict[str, str]:
 
 
 def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
-    timings = [timing for one in line.owned if (timing := one.examined.assessment.timing)]
-    view = (
-        _VIEW_WAVELENGTHS * wavelength_m(timings[0].antenna_mhz)
-        if timings and line.has_metres
-        else _VIEW_TRACES
-    )
     is_chainage = line.track.unit == "chainage"
     return {
         "name": naming.line(line),
         "axis": naming.words(f"axis_{line.track.unit}"),
         "stretches": [asdict(stretch) for stretch in naming.alignment.stretches] if is_chainage else None,
         "extent": line.extent,
-        "view": view if timings else line.length,
-        "isImage": not timings,
+        "view": _view(line),
+        "isImage": not any(one.examined.assessment.timing for one in line.owned),
         "runs": [_run(one, spans) for one, spans in line.owned.items()],
         "findings": [
             {
@@ -57,6 +51,13 @@ def scene_of(line: LineResult, naming: Naming) -> dict[str, Any]:
         "checked": _rounded(line.checked),
         "blind": blind_of(line, naming),
     }
+
+
+def _view(line: LineResult) -> float:
+    one = next(iter(line.owned))
+    if not (timing := one.examined.assessment.timing):
+        return one.placement.step * max(_VIEW_IMAGE_HEIGHTS * one.opened.job.shape[0], _VIEW_TRACES)
+    return _VIEW_WAVELENGTHS * wavelength_m(timing.antenna_mhz) if line.has_metres else _VIEW_TRACES
 
 
 def blind_of(line: LineResult, naming: Naming) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from gpr.phrases import Words
 
@@ -45,6 +46,11 @@ class Table:
     ) -> "Table":
         """The title and the columns go by their phrases' keys."""
         return cls(words(key), [Column(words(name), digits) for name, digits in columns.items()], list(rows))
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character is as wide as two."""
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)
 
 
 def per_cent(share: float | None, digits: int = 1) -> float | None:

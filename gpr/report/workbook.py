@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
-from unicodedata import east_asian_width
 
 from xlsxwriter import Workbook
 
@@ -15,7 +14,7 @@ from gpr.io.atomic import atomic_path
 from gpr.report import pictures as defect_pictures
 from gpr.report import provenance
 from gpr.report.naming import Naming
-from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag
+from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, text_width
 from gpr.report.tables import Tables
 from gpr.survey.grading.results import Results
 
@@ -95,8 +94,8 @@ class _Writer:
                 at += 1
             for index, column in enumerate(table.columns):
                 texts = (c.text if isinstance(c := row[index], Tag) else c for row in table.rows[:200])
-                lengths = (_width(text) for text in texts if isinstance(text, str))
-                widths[index] = max(widths.get(index, 9), min(_width(column.title), 14), *lengths)
+                lengths = (text_width(text[:_WIDEST]) for text in texts if isinstance(text, str))
+                widths[index] = max(widths.get(index, 9), min(text_width(column.title), 14), *lengths)
             for row in table.rows:
                 self._row(sheet, at, table.columns, row)
                 at += 1
@@ -138,7 +137,3 @@ def _storable(text: str) -> str:
     """A file's name need not be valid Unicode, and XlsxWriter takes `<r>...</r>` for its own markup."""
     text = text.encode(errors="replace").decode()
     return f"{text}\u200b" if text.startswith("<r>") else text
-
-
-def _width(text: str) -> int:
-    return sum(1 + (east_asian_width(character) in "WF") for character in text[:_WIDEST])

@@ -18,9 +18,11 @@ import gpr
 from gpr import phrases
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
+from gpr.report.charts import plan
 from gpr.report.naming import Naming
 from gpr.report.outputs import NAMES
 from gpr.report.pictures import defect_picture
+from gpr.report.scene import scene_of
 from gpr.report.table import AtLeast
 from gpr.report.tables import Tables
 from gpr.review import Review
@@ -91,6 +93,24 @@ def test_the_summary_says_that_its_length_leaves_lines_out(tmp_path):
     files = [SURVEY.with_name(name) for name in ("crown-2.DZT", "right-haunch.DZT")]  # by wheel, by time
     assert run("detect", *files, "-o", tmp_path, "--jobs", 1).exit_code == 0
     assert "<b>18 m</b>on the 1 of 2 lines" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_plan_tells_left_from_right_on_lines_with_long_names(demo_out):
+    results = Review(demo_out).results
+    lines = [replace(line, track=replace(line.track, detail="400 MHz")) for line in results.lines]
+    (sheet,) = plan(replace(results, lines=lines), Naming.of(results))
+    assert {("left sidewall", "(400 MHz)"), ("right sidewall", "(400 MHz)")} < {
+        tuple(lane.rows) for lane in sheet.lanes
+    }
+
+
+def test_a_long_image_is_shown_a_part_at_a_time(tmp_path):
+    grey = np.random.default_rng(0).normal(128, 3, (100, 5000))
+    Image.fromarray(grey.astype(np.uint8)).save(tmp_path / "long.png")
+    assert run("detect", tmp_path / "long.png", "-o", tmp_path / "out", "--jobs", 1).exit_code == 0
+    results = Review(tmp_path / "out").results
+    # Or one key of the review would call all of it checked.
+    assert scene_of(results.lines[0], Naming.of(results))["view"] == 1200
 
 
 def test_a_survey_folder_may_be_its_own_output_but_no_input_is_overwritten(tmp_path):

@@ -65,6 +65,7 @@ def test_names_stay_text_and_the_radargram_pans_and_zooms(visit, demo_out, hosti
     assert page.evaluate("cursor.value").startswith("DK12+39")
     page.keyboard.press("End")
     assert view(page)[1] == pytest.approx(12_420)
+    page.wait_for_function("cursor.value.startsWith('DK12+41')")  # though the pointer has not moved
 
     page.click("#finding-1 img")
     assert page.evaluate("[viewer.selected, viewer.scene.name]") == [

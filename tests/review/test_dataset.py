@@ -93,7 +93,7 @@ def test_an_image_is_copied_only_if_all_of_it_is_checked(site, tmp_path):
         (folder / f"{i}.png").read_bytes() for i in (0, 1)
     ]
     assert labels.pictures[0].boxes.tolist() == [[50.5, 30.5, 120.5, 80.5]]
-    assert json.loads((tmp_path / "set/annotations/val.json").read_text())["annotations"]
+    assert json.loads((tmp_path / "set/annotations/val.json").read_bytes())["annotations"]
 
 
 @pytest.mark.parametrize("seed", range(3))

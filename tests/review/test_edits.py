@@ -155,7 +155,7 @@ def test_a_model_with_other_classes_keeps_the_review_and_its_classes(site, tmp_p
     assert len(set(map(naming.colour, naming.classes))) == 6
     review.check("crown")
     assert site.run("dataset", site.out, "-o", tmp_path / "set").exit_code == 0
-    categories = json.loads((tmp_path / "set/annotations/val.json").read_text())["categories"]
+    categories = json.loads((tmp_path / "set/annotations/val.json").read_bytes())["categories"]
     assert [category["name"] for category in categories] == [*names, "TK"]
 
 
@@ -244,7 +244,7 @@ def test_an_issued_revision_is_frozen(site, tmp_path):
         review.accept(finding)
     first = review.issue()
     before = digests()
-    assert json.loads((first / "revision.json").read_text())["sha256"].items() < before.items()
+    assert json.loads((first / "revision.json").read_bytes())["sha256"].items() < before.items()
     page = (first / "report.html").read_text("utf-8")
     assert "Revision 1, issued" in page and "Draft" not in page
 

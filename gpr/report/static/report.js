@@ -2,6 +2,7 @@
 
 import { packSource } from "./packs.js";
 import { printInto } from "./printing.js";
+import { tellPointer } from "./viewer/pointer.js";
 import { Viewer } from "./viewer/viewer.js";
 
 const element = (id) => document.getElementById(id);
@@ -46,7 +47,7 @@ element("zoom-in").onclick = () => viewer.zoom(2);
 element("zoom-out").onclick = () => viewer.zoom(0.5);
 element("whole").onclick = () => viewer.show(...viewer.scene.extent);
 element("contrast").oninput = element("overlay").onchange = adjust;
-viewer.addEventListener("point", ({ detail }) => (element("cursor").value = viewer.described(detail)));
+tellPointer(viewer, element("cursor"));
 viewer.addEventListener("pick", ({ detail: { finding } }) => {
   if (finding) location.hash = `finding-${finding.number}`;
 });

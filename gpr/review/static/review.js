@@ -1,5 +1,6 @@
 /* Ties the keys, the buttons and the fields to the desk. */
 
+import { tellPointer } from "/viewer/pointer.js";
 import { Desk } from "./desk.js";
 import { offerIssue } from "./issuing.js";
 import { button, element, middle, say, settings, toast } from "./page.js";
@@ -155,10 +156,8 @@ addEventListener("beforeunload", (event) => {
   if (link.queue.length) event.preventDefault();
 });
 
-viewer.addEventListener("point", ({ detail: point }) => {
-  element("cursor").value = viewer.described(point);
-  if (point.isInside) desk.trace.show(point);
-});
+tellPointer(viewer, element("cursor"));
+viewer.addEventListener("point", ({ detail: point }) => point.isInside && desk.trace.show(point));
 let resting;
 viewer.addEventListener("view", () => {
   clearTimeout(resting);

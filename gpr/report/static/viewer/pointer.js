@@ -39,3 +39,12 @@ export function followPointer(viewer) {
     else viewer.zoom(Math.exp((-pixels * event.deltaY) / 400), viewer.pointAt(event).place);
   }, { passive: false });
 }
+
+/** Keeps an `output` element saying what lies under the pointer, also when the view moves under it. */
+export function tellPointer(viewer, output) {
+  let last = null;
+  const tell = () => (output.value = last && viewer.plot ? viewer.described(viewer.pointAt(last)) : "");
+  viewer.canvas.addEventListener("pointermove", (event) => ((last = event), tell()));
+  viewer.canvas.addEventListener("pointerleave", () => ((last = null), tell()));
+  viewer.addEventListener("view", tell);
+}
