@@ -1,0 +1,1 @@
+"""Every feature timed beside a peer: `python -m benchmarks.speed --help`."""

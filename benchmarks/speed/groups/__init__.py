@@ -1,0 +1,1 @@
+"""One table to a module. Its `rows` measures them."""
