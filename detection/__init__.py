@@ -1,4 +1,9 @@
 """Image detectors on MMDetection, their export, and a runtime that needs no torch.
 
-Nothing is imported here, so that `detection.runtime` stays light.
+None of it is imported here, so that `detection.runtime` stays light.
 """
+
+import os
+
+# Before ONNX Runtime loads, or it would keep a device identifier and send usage reports to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -1,14 +1,10 @@
 """The models and configs that come with the toolkit, and a detector by its name or from a file."""
 
-import os
 from pathlib import Path
 
 from detection.errors import DetectionError
 from detection.runtime.predictor import Predictor
 from gpr.errors import InputError
-
-# Before ONNX Runtime loads, or it would keep a device identifier and send usage reports to its maker.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 PACKAGED = Path(__file__).with_name("models")
 DETECTORS = ("tunnel", "magnet")

@@ -34,4 +34,4 @@ default_hooks = dict(
     ),
 )
 log_processor = dict(by_epoch=False, window_size=50)
-env_cfg = dict(dist_cfg=dict(backend="nccl"))  # on the CPU, gloo is used
+env_cfg = dict(dist_cfg=dict(backend="nccl"))  # gloo is used on the CPU, and on Windows

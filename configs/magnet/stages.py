@@ -1,4 +1,4 @@
-# The packaged `magnet` model, for tools/stages.py. With --data, a model of your own parts.
+# The packaged `magnet` model, for gpr stages. With --data, a model of your own parts.
 stages = dict(
     teacher=dict(config="{{fileDirname}}/teacher.py"),
     undistilled=dict(config="{{fileDirname}}/student.py"),

@@ -1,4 +1,4 @@
-# SAB-YOLOv5's modules one by one, at scale n on arc magnets, which are the same ferrite. For tools/stages.py.
+# SAB-YOLOv5's modules one by one, at scale n on arc magnets, which are the same ferrite. For gpr stages.
 _base_ = "../_base_/stages_short.py"
 
 options = {"model.backbone.scale": "n", "pictures": dict(tile_size=(128, 128))}

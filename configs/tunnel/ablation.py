@@ -1,4 +1,4 @@
-# The teacher's modules one by one, at scale n on a short schedule, for tools/stages.py.
+# The teacher's modules one by one, at scale n on a short schedule, for gpr stages.
 options = dict(
     train_dataloader=dict(num_workers=2, batch_size=128), train_cfg=dict(max_iters=2000, val_interval=100_000)
 )

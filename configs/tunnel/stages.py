@@ -1,4 +1,4 @@
-# The teacher, and the student with each way of teaching it, for tools/stages.py. It is sized for a GPU.
+# The teacher, and the student with each way of teaching it, for gpr stages. It is sized for a GPU.
 options = dict(train_dataloader=dict(num_workers=3), train_cfg=dict(val_interval=100_000))
 student, teacher = "{{fileDirname}}/student.py", "{{fileDirname}}/teacher.py"
 taught = dict(config="{{fileDirname}}/distilled.py", start="beginner", teacher="teacher")

@@ -18,9 +18,6 @@ from detection.errors import DetectionError
 if TYPE_CHECKING:
     from mmengine.config import Config
 
-# Before ONNX Runtime loads, or it would keep a device identifier and send usage reports to its maker.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
 
 def main(
     name: str, arguments: Sequence[str] | None = None, prog: str | None = None, packaged: Sequence[Path] = ()

@@ -20,6 +20,7 @@ class Session:
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         import onnxruntime  # late: training needs this package's suppression, but not this
 
+        onnxruntime.disable_telemetry_events()  # its Windows builds may ignore the environment
         if not Path(path).is_file():
             raise ModelFileError(f"{path}: no such model file.")
         gpus = [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()][:1]
@@ -55,7 +56,7 @@ class Predictor:
         except DetectionError as error:
             raise ModelFileError(f"{path} cannot be used. {error}") from error
         except (KeyError, TypeError, ValueError) as error:
-            raise ModelFileError(f"{path} has no valid model card: make it with tools/export.py.") from error
+            raise ModelFileError(f"{path} has no valid model card: make it with `gpr export`.") from error
 
     def candidates(self, batch: np.ndarray) -> np.ndarray:
         """N x candidates x (x0, y0, x1, y1, objectness, class probabilities), before any threshold."""

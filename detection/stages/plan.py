@@ -52,7 +52,7 @@ def read_stages(plan: Config, only: Sequence[str] = ()) -> dict[str, Stage]:
             raise DetectionError(f"The stage {name} needs {stage.config}, which is not beside its file.")
         stages[name] = stage
     if not stages:
-        raise DetectionError(f"{plan.filename} lists no stages. Train a single config with tools/train.py.")
+        raise DetectionError(f"{plan.filename} lists no stages. Train a single config with `gpr train`.")
     if unknown := [name for name in only if name not in stages]:
         raise DetectionError(f"There is no stage {unknown[0]}, only {', '.join(stages)}.")
     wanted = set(only or stages)

@@ -37,6 +37,8 @@ def train(config: Config, resume: bool = False, launcher: str = "none", hooks: S
         latest = Path(config.work_dir, Path(find_latest_checkpoint(config.work_dir)).name)
         config.load_from, config.resume = str(latest), True
     config.launcher = launcher
+    if launcher != "none" and not torch.distributed.is_nccl_available():
+        config.merge_from_dict({"env_cfg.dist_cfg.backend": "gloo"})
     if launcher != "none" and not torch.cuda.is_available():
         # MMEngine would select a GPU for each process.
         torch.distributed.init_process_group("gloo")

@@ -22,7 +22,7 @@ def prepare_start(runner: Runner, path: str, resume: bool) -> None:
     # Transfer may leave some tensors unloaded, but MMEngine only warns even if that is all of them.
     if not saved & detector.state_dict().keys():
         raise DetectionError(
-            f"{path} has no tensor of this model. Convert yolov5 weights with tools/export.py first."
+            f"{path} has no tensor of this model. Convert yolov5 weights with `gpr export` first."
         )
     backbone = getattr(detector, "backbone", None)
     if isinstance(backbone, BaseModule) and saved >= backbone.state_dict(prefix="backbone.").keys():

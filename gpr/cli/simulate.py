@@ -64,4 +64,4 @@ def simulate(
                 export_line(path, seed)
     except (InputError, OSError) as error:
         raise click.ClickException(str(error)) from None
-    click.echo(f"{lines} lines are in {out}")
+    click.echo(f"Lines in {out}: {lines}")

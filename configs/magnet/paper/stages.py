@@ -1,4 +1,4 @@
-# Every stage of the arc magnet paper, for tools/stages.py.
+# Every stage of the arc magnet paper, for gpr stages.
 stages = dict(
     scratch=dict(config="{{fileDirname}}/yolov5s.py"),
     pretrained=dict(config="{{fileDirname}}/pretrained.py"),
