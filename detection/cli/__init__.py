@@ -5,7 +5,6 @@ quick and needs no `train` extra. They use argparse, since --cfg-options takes a
 """
 
 import argparse
-import os
 import sys
 import traceback
 from collections.abc import Sequence
