@@ -100,6 +100,7 @@ class Bench:
             "PYTHONDONTWRITEBYTECODE": "",  # installed packages run from cached bytecode
             "OMP_NUM_THREADS": str(threads or self.threads),
             "YOLO_OFFLINE": "true",
+            "YOLO_AUTOINSTALL": "false",
             stopwatch.CPU_TIME: "1" * self.cpu_time,
         }
         words = [str(word) for word in command]

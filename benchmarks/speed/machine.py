@@ -10,7 +10,7 @@ from gpr.cores import all_cores
 
 def describe(bench: Bench) -> str:
     """This fails at once if a peer is missing."""
-    peers = ", ".join(f"{name} {number}" for name, number in bench.peer(versions).facts.items())
+    peers = ", ".join(f"{name} {number}" for name, number in bench.peer(versions).facts["versions"].items())
     ours = ", ".join(f"{name} {version(name)}" for name in ("numpy", "onnxruntime", "torch"))
     system = f"{all_cores()} cores, {platform.system()} on {platform.machine()}"
     return f"{system}, Python {platform.python_version()}, {ours}.\nPeers: {peers}."

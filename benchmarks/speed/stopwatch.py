@@ -16,7 +16,7 @@ Work = Callable[[], Any]
 
 #: The name of the environment variable that selects CPU time, and of the file that a process reports in.
 CPU_TIME, REPORT = "GPR_BENCHMARK_CPU_TIME", "report.json"
-_ENOUGH_S, _MOST_CALLS = 0.15, 30
+_ENOUGH_S, _MOST_CALLS = 0.25, 30
 #: In a call that takes longer, what only the first call pays for hardly counts.
 _LONG_S = 1.5
 

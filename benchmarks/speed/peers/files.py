@@ -78,7 +78,7 @@ def read_csv(path: str) -> Work:
 def read_picture(path: str) -> Work:
     from PIL import Image
 
-    return lambda: np.subtract(Image.open(path), 128, dtype=np.float32)
+    return lambda: np.subtract(np.asarray(Image.open(path)), 128, dtype=np.float32)
 
 
 def write_hdf5(source: str) -> Work:

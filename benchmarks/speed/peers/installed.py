@@ -16,4 +16,4 @@ _LARGE = ("scipy.signal", "matplotlib.pyplot", "obspy", "readgssi.dzt", "impdar"
 def versions() -> None:
     for module in _LARGE:
         import_module(module)
-    report({}, **{name: version(name) for name in _DISTRIBUTIONS})
+    report({}, versions={name: version(name) for name in _DISTRIBUTIONS})
