@@ -77,12 +77,8 @@ def export_onnx(config: Config, checkpoint: Path, out: Path, int8: bool = False)
     card = _make_card(config, detector.bbox_head, trained_classes)
     pictures = _calibration_pictures(config, card.stride) if int8 else []
     deployed = Deployed(detector, config.get("mirrors", ()), bool(card.framing and card.framing.levelled))
-    # The tracer takes any size of 1 for a constant, so even the coarsest map has more cells than that.
     example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
-    batch, rows, columns = torch.export.dims("batch", "rows", "columns", min=2)
-    model = trace(
-        deployed, example, "candidates", ({0: batch, 1: card.stride * rows, 2: card.stride * columns},)
-    )
+    model = trace(deployed, example, "candidates", {0: "batch", 1: "rows", 2: "columns"})
     metadata, differences = {METADATA_KEY: card.to_json()}, []
 
     def compare(draft: Path) -> None:

@@ -23,7 +23,7 @@ def mean_logits(
         return network(x)
     means = []
     for level in network(torch.cat([x, *(x.flip(_DIMENSIONS[axes]) for axes in mirrors)])):
-        total, *others = level.unflatten(0, (1 + len(mirrors), -1)).unbind()
+        total, *others = level.chunk(1 + len(mirrors))
         for axes, other in zip(mirrors, others, strict=True):
             # A centre's offset is symmetric about its cell's middle, so a mirror only turns its logit's sign.
             signs = [-1.0 if axis in axes else 1.0 for axis in "xy"] + [1.0] * (fields - 2)

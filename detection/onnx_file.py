@@ -1,7 +1,6 @@
 """Any torch module as one small, self-contained ONNX file that says nothing of where it was made."""
 
-import logging
-import tempfile
+import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,8 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
+from detection.atomic import atomic_path
+
 INPUT_NAME = "pictures"
 
 
@@ -21,7 +22,7 @@ def write_onnx(
     path: Path,
     *,
     output_name: str,
-    dynamic_shapes: Any,
+    free_axes: dict[int, str],
     metadata: dict[str, str],
     check: Callable[[Path], object] | None = None,
 ) -> None:
@@ -29,7 +30,7 @@ def write_onnx(
 
     To compare the file closely with torch, call `round_kernels` on the module first.
     """
-    model = trace(module, example, output_name, dynamic_shapes)
+    model = trace(module, example, output_name, free_axes)
     store_kernels_as_fp16(model)
     save(model, path, metadata, check)
 
@@ -41,21 +42,24 @@ def round_kernels(module: nn.Module) -> None:
             p.data = p.data.half().float().contiguous()
 
 
-def trace(module: nn.Module, example: Tensor, output_name: str, dynamic_shapes: Any) -> onnx.ModelProto:
-    """`dynamic_shapes` is torch.export's, such as `({0: Dim("batch")},)`. It takes a size of 1 as fixed."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns that torchvision is absent
+def trace(module: nn.Module, example: Tensor, output_name: str, free_axes: dict[int, str]) -> onnx.ModelProto:
+    """`free_axes` names the input's axes that may have any size. The output's all may."""
+    file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
+        torch.onnx.export(
             module.eval(),
             (example,),
+            file,  # type: ignore[arg-type]
             input_names=[INPUT_NAME],
             output_names=[output_name],
-            dynamic_shapes=dynamic_shapes,
+            dynamic_axes={INPUT_NAME: free_axes},
             opset_version=18,
-            verbose=False,
+            dynamo=False,  # the newer exporter takes over ten times as long, for the same network
         )
-    assert program is not None
-    return program.model_proto
+    model = onnx.load_from_string(file.getvalue())
+    for axis in model.graph.output[0].type.tensor_type.shape.dim:
+        axis.Clear()
+    return model
 
 
 def store_kernels_as_fp16(model: onnx.ModelProto) -> None:
@@ -79,13 +83,10 @@ def save(
     """`check` is given a draft of the file. If it raises, `path` stays as it was."""
     _strip_provenance(model)
     helper.set_model_props(model, metadata)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
+    with atomic_path(path) as draft:
         onnx.save(model, draft)
         if check:
             check(draft)
-        draft.replace(path)
 
 
 def _strip_provenance(model: onnx.ModelProto) -> None:

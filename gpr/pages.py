@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from gpr.io.atomic import atomic_path
+from detection.atomic import atomic_path
 
 PAGE = "report.html"
 STATIC = Path(__file__).parent / "report/static"

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from detection.atomic import atomic_path
 from gpr.errors import InputWarning
-from gpr.io.atomic import atomic_path
 from gpr.physics import echo_depth_m, echo_time_ns
 from gpr.processing.depths import permittivity_was_set, usable_permittivity
 from gpr.processing.lines import LazyLine, lazy

@@ -1,5 +1,6 @@
 """Random training tiles. Everything is off until a config asks for it, since not all of it suits all data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Protocol
@@ -76,6 +77,7 @@ class Augmenter:
         """`flaws` are the kinds that may be painted, each with its label."""
         self.settings, self.supply, self.fill, self.flaws = settings, supply, framing.fill, flaws
         self.extent = np.array(tile_size[::-1])
+        self._shift = np.broadcast_to(settings.shift, 2).tolist()
         # A stretched picture never has padding in use, so it is only ever enlarged.
         self._least_factor = 1 if framing.mode == "stretch" else 0
 
@@ -101,10 +103,11 @@ class Augmenter:
         tile.pixels = self._exposed(tile.pixels, rng)
         return tile
 
-    def _factors(self, rng: np.random.Generator) -> np.ndarray:
+    def _factors(self, rng: np.random.Generator) -> tuple[float, float]:
         settings = self.settings
-        signs = np.where(rng.random(2) < (settings.flip_x, settings.flip_y), -1, 1)
-        return signs * _factor(settings.scale, rng) * _factor(settings.aspect, rng) ** np.array([0.5, -0.5])
+        x, y = (-1 if rng.random() < share else 1 for share in (settings.flip_x, settings.flip_y))
+        scale, widening = _factor(settings.scale, rng), _factor(settings.aspect, rng) ** 0.5
+        return x * scale * widening, y * scale / widening
 
     def _view(self, scene: Scene, extent: np.ndarray, rng: np.random.Generator) -> Scene:
         seen, within = self._crop(scene, extent, rng)
@@ -114,24 +117,27 @@ class Augmenter:
         if rng.random() < self.settings.paste:
             for _ in range(rng.integers(_PASTES) + 1):
                 if cutting := self.supply.random_cutting(rng):
-                    paste(seen, cutting, self._factors(rng), within, rng)
+                    paste(seen, cutting, np.array(self._factors(rng)), within, rng)
         return seen
 
     def _crop(self, scene: Scene, extent: np.ndarray, rng: np.random.Generator) -> tuple[Scene, np.ndarray]:
-        """A random view, and the box in it that is not padding."""
-        factors = self._factors(rng)
-        factors = np.copysign(np.maximum(np.abs(factors), self._least_factor), factors)
-        scaled = np.abs(factors) * scene.pixels.shape[1::-1]
-        turned, spare = scaled * (factors < 0), np.maximum(scaled - extent, 0)
-        if len(scene.boxes) and rng.random() < self.settings.focus:
-            box = rng.choice(scene.boxes)
-            start = rng.uniform(box[:2], box[2:]) * factors + turned - rng.uniform(0.1, 0.9, 2) * extent
-        else:  # overshooting gives the picture's rim as many turns as its middle
-            start = rng.uniform(-extent / 4, spare + extent / 4)
-        # With no shift, a small picture lies in the corner, as it will in use.
-        corner = np.round(rng.uniform(-1, 1, 2) * self.settings.shift * extent - start.clip(0, spare))
-        within = np.r_[corner, corner + scaled].clip(0, np.tile(extent, 2)).astype(int)
-        return view(scene, factors, corner + turned, extent, self.fill), within
+        """A random view, and the box in it that is not padding. Plain floats beat NumPy on pairs."""
+        factors = [math.copysign(max(abs(f), self._least_factor), f) for f in self._factors(rng)]
+        is_focused = len(scene.boxes) and rng.random() < self.settings.focus
+        box = scene.boxes[rng.integers(len(scene.boxes))].tolist() if is_focused else None
+        offset, within = [], [0] * 4
+        for axis, (factor, side) in enumerate(zip(factors, extent.tolist(), strict=True)):
+            scaled = abs(factor) * scene.pixels.shape[1 - axis]
+            turned, spare = scaled * (factor < 0), max(scaled - side, 0)
+            if box:
+                start = rng.uniform(*box[axis::2]) * factor + turned - rng.uniform(0.1, 0.9) * side
+            else:  # overshooting gives the picture's rim as many turns as its middle
+                start = rng.uniform(-side / 4, spare + side / 4)
+            # With no shift, a small picture lies in the corner, as it will in use.
+            corner = round(rng.uniform(-1, 1) * self._shift[axis] * side - min(max(start, 0), spare))
+            within[axis::2] = (int(min(max(edge, 0), side)) for edge in (corner, corner + scaled))
+            offset.append(corner + turned)
+        return view(scene, factors, offset, extent.tolist(), self.fill), np.array(within)
 
     def _mosaic(self, first: Scene, rng: np.random.Generator) -> Scene:
         (width, height), (x, y) = self.extent, (rng.uniform(0.3, 0.7, 2) * self.extent).astype(int)
@@ -144,7 +150,7 @@ class Augmenter:
     def _inlay(self, tile: Scene, scene: Scene, place: np.ndarray, rng: np.random.Generator) -> None:
         seen = self._view(scene, place[2:] - place[:2], rng)
         tile.pixels[place[1] : place[3], place[0] : place[2]] = seen.pixels
-        tile.add(seen.boxes + np.tile(place[:2], 2), seen.labels)
+        tile.add(seen.boxes + place[[0, 1, 0, 1]], seen.labels)
 
     def _clear(self, tile: Scene, shares: tuple[float, float], rng: np.random.Generator) -> np.ndarray | None:
         """A random box that is about to be covered. The objects wholly under it lose their labels."""

@@ -1,5 +1,6 @@
 """A random view of a labelled picture: flipped, scaled, shifted and cropped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,18 +26,26 @@ class Scene:
 
 
 def view(
-    scene: Scene, factors: np.ndarray, offset: np.ndarray, extent: np.ndarray, fill: tuple[int, ...]
+    scene: Scene,
+    factors: Sequence[float],
+    offset: Sequence[float],
+    extent: Sequence[int],
+    fill: tuple[int, ...],
 ) -> Scene:
     """The part from (0, 0) to `extent` of the scene at x * factors + offset. A negative factor flips."""
+    (fx, fy), (x, y) = factors, offset
     # OpenCV counts from the first pixel's centre, and boxes from its corner.
-    matrix = np.c_[np.diag(factors), offset + (factors - 1) / 2]
-    pixels = cv2.warpAffine(scene.pixels, matrix, extent.tolist(), borderValue=fill)
-    moved = np.sort(scene.boxes.reshape(-1, 2, 2) * factors + offset, 1).reshape(-1, 4)
-    cut = moved.clip(0, np.tile(extent, 2))
-    whole, shown = size(moved), size(cut)
+    matrix = np.array([(fx, 0, x + (fx - 1) / 2), (0, fy, y + (fy - 1) / 2)])
+    pixels = cv2.warpAffine(scene.pixels, matrix, extent, borderValue=fill)
+    if not len(scene.boxes):
+        return Scene(pixels, scene.boxes, scene.labels)
+    moved = scene.boxes.reshape(-1, 2, 2) * factors + offset
+    moved.sort(1)
+    cut = np.minimum(np.maximum(moved, 0), extent)
+    whole, shown = moved[:, 1] - moved[:, 0], cut[:, 1] - cut[:, 0]
     is_large = (shown >= np.minimum(_LEAST_PX, whole - 1e-3)).all(1)
     kept = (is_large | (shown.prod(1) >= _LEAST_SHARE * whole.prod(1))) & (shown > 0).all(1)
-    return Scene(pixels, cut[kept], scene.labels[kept])
+    return Scene(pixels, cut[kept].reshape(-1, 4), scene.labels[kept])
 
 
 def covered_shares(boxes: np.ndarray, cover: np.ndarray) -> np.ndarray:

@@ -11,11 +11,10 @@ from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from detection.errors import LabelError, PictureError
 from detection.labels.model import LabelledPicture, Mark, some
 from detection.runtime.pictures import SUFFIXES, picture_size
+from detection.text import decoded
 
 MASK_FOLDERS = {"mask", "masks", "ground_truth", "groundtruth", "gt", "label", "labels", "annotations"}
 #: Folders that say what kind of file they hold, and nothing of its content.
@@ -24,10 +23,6 @@ _SPLIT_NAME = re.compile(
     r"(?:instances_|annotations_|obj_)?(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id(?:ation)?)?)"
     r"|(?P<test>test(?:ing)?))(?:20\d\d|_data|[_ -]?(?:set|images))?"
 )
-#: What Notepad and Excel save on Chinese and western Windows.
-_ENCODINGS = ["utf_8", "utf_16", "gb2312", "gb18030", "cp1252"]
-#: Text in another encoding hardly ever passes as one of these.
-_STRICT = ("utf_8", "gb2312")
 _MOST_LABEL_BYTES = 2 << 30
 
 
@@ -173,10 +168,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    if not (readings := from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1)):
-        raise ValueError("it is not text; save it as UTF-8")
-    # They come best first, but by that measure a few Chinese words can lose to gibberish.
-    return str(min(readings, key=lambda one: [name not in one.could_be_from_charset for name in _STRICT]))
+    return decoded(read_bytes(path))
 
 
 def filled_lines(path: Path) -> list[tuple[int, str]]:

@@ -2,13 +2,13 @@
 
 import json
 import shutil
-import tempfile
 from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 
+from detection.atomic import atomic_path
 from detection.errors import LabelError
 from detection.labels.given_split import leaks
 from detection.labels.model import FORMAT_VERSION, SPLITS, LabelledPicture, LabelSet
@@ -29,9 +29,7 @@ def write_dataset(labels: LabelSet, folder: str | Path) -> None:
     # Pictures that all lie in one folder, which is often images/ itself, do not need it again.
     shared = shared_length(*(PurePosixPath(p.name).parts[:-1] for p in labels.pictures))
     names = {p.name: "/".join(("images", *PurePosixPath(p.name).parts[shared:])) for p in labels.pictures}
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-        draft = Path(scratch, "set")
+    with atomic_path(folder) as draft:
         (draft / "annotations").mkdir(parents=True)
         for picture in labels.pictures:
             (draft / names[picture.name]).parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +40,6 @@ def write_dataset(labels: LabelSet, folder: str | Path) -> None:
         draw_sheet([_panel(labels, picture) for picture in _samples(labels)], draft / SHEET_NAME)
         if folder.exists():
             folder.rmdir()
-        draft.rename(folder)
 
 
 def check_free(folder: Path) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from mmengine.config import Config
 
+from detection.atomic import atomic_path
 from detection.cost import count_flops, count_parameters
 from detection.errors import DetectionError
 from detection.export import export_onnx, set_threshold
@@ -83,11 +84,10 @@ def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
 
     def note(**entries: Any) -> None:
         record.update(entries)
-        (partial := folder / f".{_RESULT}").write_text(json.dumps(record, indent=1), "ascii")
-        partial.replace(folder / _RESULT)
+        with atomic_path(folder / _RESULT) as partial:
+            partial.write_text(json.dumps(record, indent=1), "ascii")
 
     config.model.bbox_head.num_classes = len(build_dataset(config, "test").metainfo["classes"])
-    folder.mkdir(parents=True, exist_ok=True)
     record.pop("figures", None)
     note(settings=settings)
     if "training" not in record or not (folder / WEIGHTS).exists():

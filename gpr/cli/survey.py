@@ -13,9 +13,9 @@ import click
 )
 def survey(folder: Path, out: Path | None) -> None:
     """Draft a survey.toml that lists a folder's radar files, and a rule file beside it."""
+    from detection.atomic import atomic_path
     from gpr.cli.inputs import expand
     from gpr.cli.tunnel import entry_of
-    from gpr.io.atomic import atomic_path
     from gpr.survey.draft import draft
     from gpr.survey.rules import EXAMPLE
 

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from gpr.io.atomic import atomic_path
+from detection.atomic import atomic_path
 
 _FORMULA = ("=", "+", "-", "@")
 

@@ -8,24 +8,23 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from detection.text import decoded
 from gpr.errors import InputError, reason
 from gpr.io.limits import read_whole
 
 T = TypeVar("T")
 
 MAX_BYTES = 4 << 20
-#: What Notepad and Excel save on Chinese and western Windows.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _MOST_TEXT = 2000
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(read_whole(path, MAX_BYTES), cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
-        raise InputError("it is not text; save it as UTF-8")
-    return "\n".join(line for line in str(text).replace("\r\r\n", "\n").rstrip("\x1a").splitlines())
+    data = read_whole(path, MAX_BYTES)
+    try:
+        text = decoded(data)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return "\n".join(text.replace("\r\r\n", "\n").rstrip("\x1a").splitlines())
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from detection.atomic import atomic_path
 from gpr.errors import InputError
-from gpr.io.atomic import atomic_path
 from gpr.io.file_line import FileLine
 from gpr.io.formats import dzt, hdf5, npy, segy, text
 from gpr.io.limits import check_shape

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from gpr.io.atomic import atomic_path
+from detection.atomic import atomic_path
 from gpr.survey.examination.pieces import read_jpegs
 from gpr.survey.grading.passes import Pass
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from gpr.io.atomic import atomic_path
+from detection.atomic import atomic_path
 from gpr.report import pictures as defect_pictures
 from gpr.report import provenance
 from gpr.report.naming import Naming

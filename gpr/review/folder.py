@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gpr.io.atomic import atomic_path
+from detection.atomic import atomic_path
 from gpr.phrases import Notice
 from gpr.report.outputs import NAMES, write_outputs
 from gpr.review.edits import Edit, Source

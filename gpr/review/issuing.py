@@ -2,13 +2,12 @@
 
 import json
 import re
-import secrets
-import shutil
 import stat
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from detection.atomic import atomic_path
 from gpr.errors import InputError
 from gpr.report.outputs import write_outputs
 from gpr.review.folder import Folder
@@ -40,9 +39,7 @@ def issue(folder: Folder, with_unreviewed: bool) -> Path:
         )
     revision = Revision(next_revision(folder), date.today().isoformat())
     target = folder.out / ISSUED / f"revision-{revision.number}"
-    # Not a temporary directory: on Windows, what is made in one stays closed to other users after a move.
-    draft = target.with_name(f".partial-{secrets.token_hex(6)}")
-    try:
+    with atomic_path(target) as draft:
         write_outputs(replace(state.results, revision=revision), draft)
         names = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
         manifest = {
@@ -52,9 +49,6 @@ def issue(folder: Folder, with_unreviewed: bool) -> Path:
             "sha256": {name: file_digest(draft / name) for name in names},
         }
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
-        draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     folder.journal.add_revision(revision.number, state.snapshot.step, revision.date)
     for path in (target / name for name in (*names, MANIFEST)):
         path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))

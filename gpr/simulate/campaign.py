@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from detection.atomic import atomic_path
 from gpr.errors import InputError
-from gpr.io.atomic import atomic_path
 from gpr.physics import period_ns
 from gpr.simulate import fdtd, store
 from gpr.simulate.antennas import ANTENNAS

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from detection.atomic import atomic_path
 from gpr.io import write
-from gpr.io.atomic import atomic_path
 from gpr.simulate import store
 from gpr.simulate.instrument import record
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter
 
+from detection.atomic import atomic_path
 from gpr.errors import InputError
-from gpr.io.atomic import atomic_path
 from gpr.simulate.truth import Truth
 
 FORMAT_VERSION = 1

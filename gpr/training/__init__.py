@@ -1,9 +1,18 @@
 """Radar data sets and networks, which configs load through `custom_imports`. It needs the `train` extra."""
 
 import detection.training  # noqa: F401  (makes MMDetection importable, so it comes first)
+from gpr.training.images import BScanImages
 from gpr.training.site import SiteTiles
 from gpr.training.stock import StockedTiles
 from gpr.training.structure import StructureEntropy, StructureNet
 from gpr.training.tiles import RealTiles, SimulatedTiles
 
-__all__ = ["RealTiles", "SimulatedTiles", "SiteTiles", "StockedTiles", "StructureEntropy", "StructureNet"]
+__all__ = [
+    "BScanImages",
+    "RealTiles",
+    "SimulatedTiles",
+    "SiteTiles",
+    "StockedTiles",
+    "StructureEntropy",
+    "StructureNet",
+]

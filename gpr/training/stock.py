@@ -10,8 +10,8 @@ from mmdet.registry import DATASETS
 from safetensors.numpy import load, save
 from torch.utils.data import Dataset
 
+from detection.atomic import atomic_path
 from detection.data.samples import item_rng
-from gpr.io.atomic import atomic_path
 from gpr.training.view import Outline, View
 
 

@@ -90,7 +90,7 @@ class StructureNet(BaseModel):
             torch.zeros(1, card["preprocessing"]["rows"], 16 * STRIDE, 3, dtype=torch.uint8),
             path,
             output_name="logits",
-            dynamic_shapes=({2: STRIDE * torch.export.Dim("columns", min=2)},),
+            free_axes={2: "columns"},
             metadata={CARD_KEY: json.dumps(card)},
         )
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from detection.atomic import atomic_path
 from gpr.errors import InputError
-from gpr.io.atomic import atomic_path
 from gpr.io.notices import decoding, naming
 from gpr.io.stamp import check_version
 from gpr.survey.examination.examined import Examined, read_examined

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,8 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a temporary path beside `path`, which becomes `path` if the block ends without an error.
 
     It keeps the suffix, for libraries that choose a format by it, and is hidden, so that what a killed
-    process leaves behind is never taken for an input.
+    process leaves behind is never taken for an input. The block may make a folder there. `tempfile` would
+    not do: on Windows, what it makes stays closed to other users after the move.
     """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -21,4 +23,6 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield partial
         partial.replace(path)
     finally:
+        if partial.is_dir():
+            shutil.rmtree(partial)
         partial.unlink(missing_ok=True)
