@@ -20,8 +20,9 @@ Paths = Literal["auto", "surface", "straight"]
 
 #: From an antenna's elements to the surface that its case rests on.
 HEIGHT_M = 0.01
-#: Under this, the traces along the best curve do not agree enough to be one echo.
-_LEAST_COHERENCE = 0.7
+#: Under this, the traces along the best curve do not agree enough to be one echo. Curves through the
+#: crossing tails of a row of bars reach 0.73, and the bars themselves 0.83.
+_LEAST_COHERENCE = 0.8
 #: Noise hides the small difference in shape between the models, and must not choose between them.
 _CLEARLY_BETTER = 5
 _MOST_TRACES = 100

@@ -1,9 +1,12 @@
 """Each step against theory or SciPy."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import ndimage, signal
 
+import gpr
 from gpr import InputError
 from gpr import processing as p
 from gpr.radargram import Radargram
@@ -241,3 +244,12 @@ def test_noise_and_flat_echoes_are_no_hyperbola(scene, flat):
     line = p.bandpass(scene.line(scene.noise(300, 0.05) + flat * scene.pulse(10), start_ns=0.0))
     with pytest.raises(InputError, match="no clear hyperbola"):
         p.fit_hyperbola(line, 3, 10)
+
+
+def test_the_crossing_tails_of_a_row_of_bars_are_no_hyperbola():
+    raw = gpr.read(Path(gpr.__file__).with_name("demo") / "crown-1.DZT")
+    line = p.process(raw, ["time_zero", "dewow", "background"])
+    assert p.fit_hyperbola(line, 7.67, 9.2).permittivity == pytest.approx(7.2, rel=0.06)
+    for tail in ((6.78, 4.8), (9.66, 4.0)):  # these would fit as 62 and 15
+        with pytest.raises(InputError, match="no clear hyperbola"):
+            p.fit_hyperbola(line, *tail)
