@@ -25,10 +25,12 @@ class Case(NamedTuple):
     side_px: int = 192
     steps: int = 8
     teacher: Network | None = None
+    #: With ReLU, as our students have, and an optimiser step as seldom as the peer's.
+    is_lean: bool = False
 
     @property
     def work(self) -> str:
-        return "Distillation" if self.teacher else "Training"
+        return ("Distillation" if self.teacher else "Training") + ", lean" * self.is_lean
 
 
 YOLO26N, YOLOV5NU = Network("YOLO26n", "yolo26n", 0.28), Network("YOLOv5nu", "yolov5n", 0.32)
@@ -38,7 +40,7 @@ DISTILLING = Case(YOLO26N, teacher=Network("YOLO26s", "yolo26s", 0.58))
 def rows(bench: Bench) -> Iterator[Row]:
     cases = [case for net in (YOLO26N, YOLOV5NU) for case in bench.sizes(Case(net), Case(net, 384, 4))]
     alone = {}
-    for case in (*cases, DISTILLING):
+    for case in (*cases, *(Case(net, is_lean=True) for net in (YOLO26N, YOLOV5NU)), DISTILLING):
         alone[case] = train(bench, case)
         yield beside_peer(bench, case, alone[case])
     if not bench.cpu_time:  # a process knows only its own
@@ -58,6 +60,8 @@ def train(bench: Bench, case: Case, processes: int = 1) -> Run:
         "train_cfg": {"max_iters": WARM_STEPS + case.steps},
         "default_hooks": {"laps": {"type": "LapsHook", "steps": case.steps, "side_px": case.side_px}},
     }
+    if case.is_lean:
+        settings |= {"model": {"activation": "relu"}, "optim_wrapper": {"accumulative_counts": 4}}
     if case.teacher:
         teacher, weights = _teacher(bench, case.teacher)
         settings["distiller"] = {"teacher_config": str(teacher), "teacher_checkpoint": str(weights)}

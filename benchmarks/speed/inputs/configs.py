@@ -15,10 +15,11 @@ def yolov5_config(path: Path, width: float, *bases: str, **settings: Any) -> Pat
     """YOLOv5 at the depth of its `n` and `s` scales, with our default schedule."""
     inherited = [str(ROOT / "configs" / "_base_" / f"{name}.py") for name in ("yolov5", "schedule", *bases)]
     model = {"backbone": {"scale": (0.33, width)}, "bbox_head": {"num_classes": len(CLASSES)}}
+    settings["model"] = model | settings.get("model", {})
     unused = dict.fromkeys(
         f"{loop}_{part}" for loop in ("val", "test") for part in ("cfg", "dataloader", "evaluator")
     )
-    path.write_text(json.dumps({"_base_": inherited, "model": model, **unused, **settings}), "utf-8")
+    path.write_text(json.dumps({"_base_": inherited, **unused, **settings}), "utf-8")
     return path
 
 
