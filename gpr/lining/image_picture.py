@@ -12,8 +12,6 @@ from gpr.lining.picture import Axis, Picture, Scale
 from gpr.processing.curves import runs_of
 from gpr.processing.operators import envelope_of
 
-#: Plots are usually squeezed along the line.
-STRETCH = 4 / 3
 #: A narrower image is followed by blank columns, as in training.
 _LEAST_COLUMNS = 256
 _LEAST_SIDE = 16
@@ -32,7 +30,7 @@ class ImagePicture(Picture):
         plot = grey[rows, columns]
         if min(plot.shape) < _LEAST_SIDE:
             raise InputError(f"the image holds no B-scan of at least {_LEAST_SIDE} pixels each way")
-        self.drawn_columns = max(round(STRETCH * scale.rows * plot.shape[1] / len(plot)), 1)
+        self.drawn_columns = max(round(scale.image_stretch * scale.rows * plot.shape[1] / len(plot)), 1)
         self.width = max(self.drawn_columns, _LEAST_COLUMNS)
         self.down = Axis(rows.start - 0.5, len(plot) / scale.rows)
         self.along = Axis(columns.start - 0.5, plot.shape[1] / self.drawn_columns)

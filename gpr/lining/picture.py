@@ -24,6 +24,8 @@ class Scale:
     lead_periods: float = 1.0
     #: A box reaches this far above the echo of a defect's top, and below that of its bottom.
     margin_periods: float = 0.7
+    #: An image is widened by this, since plots are usually squeezed along the line.
+    image_stretch: float = 4 / 3
 
     def zoom(self, antenna_mhz: float) -> float:
         return (400 / min(max(antenna_mhz, 200), 900)) ** self.zoom_exponent

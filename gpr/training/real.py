@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from detection.draws import log_uniform
-from gpr.lining.image_picture import BLANK, STRETCH, image_pixels
+from gpr.lining.image_picture import BLANK, image_pixels
+from gpr.lining.picture import Scale
 from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.truth import CLASSES
 from gpr.training.public import Plot
@@ -17,12 +18,12 @@ from gpr.training.warp import read_at
 _LEAST_IN_VIEW = 0.45
 
 
-def real_view(plot: Plot, others: Sequence[Plot], rows: int, rng: np.random.Generator) -> View:
+def real_view(plot: Plot, others: Sequence[Plot], scale: Scale, rng: np.random.Generator) -> View:
     """A random look at `plot`, at times mixed with one of `others`, which hold no defect.
 
     Contrast, zoom and tick marks are drawn at random, since in field-voids they give the class away.
     """
-    height = 2 * rows
+    rows, height = scale.rows, 2 * scale.rows
     width = round(height * np.clip(plot.grey.shape[1] / len(plot.grey), 1, 2) * log_uniform(rng, 0.85, 1.15))
     grey, cavities, back_rows = _reframed(plot, (height, width), rng)
     if others and rng.random() < 0.6:
@@ -31,7 +32,7 @@ def real_view(plot: Plot, others: Sequence[Plot], rows: int, rng: np.random.Gene
         grey = _pasted(grey, cavities, other, rng) if len(cavities) and rng.random() < 0.5 else grey + other
     grey = _exposed(grey, rng)
 
-    columns = round(STRETCH * rows * width / height)
+    columns = round(scale.image_stretch * rows * width / height)
     outlines = [
         Outline.of_box(CLASSES.index("KD"), x0, x1, y0, y1)
         for x0, y0, x1, y1 in cavities * np.tile((columns / width, rows / height), 2)

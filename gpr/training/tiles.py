@@ -83,14 +83,14 @@ class RealTiles:
         self._shares = np.divide(list(shares.values()), sum(shares.values()))
         self._others = [plot for source in mixed_with for plot in plots(root, source)]
         self.originals = sum(map(len, self._sources))
-        self.rows, self.width = Scale.from_card(preprocessing).rows, width
+        self.scale, self.width = Scale.from_card(preprocessing), width
         self.metainfo = {"classes": CLASSES}
 
     def view(self, original: int, rng: np.random.Generator) -> View:
         views: list[View] = []
         while sum(view.pixels.shape[1] for view in views) < 0.65 * self.width:
             source = self._sources[rng.choice(len(self._sources), p=self._shares)]
-            views.append(real_view(source[rng.integers(len(source))], self._others, self.rows, rng))
+            views.append(real_view(source[rng.integers(len(source))], self._others, self.scale, rng))
         row = side_by_side(views, int(rng.integers(10, 30)))
         assert row.structure is not None
         return View(row.pixels[:, : self.width], row.outlines, row.structure[..., : self.width])

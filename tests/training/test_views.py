@@ -52,7 +52,7 @@ def test_a_real_cavity_s_box_follows_it_through_every_augmentation():
     grey[60:110, 20:100] = 100 * np.sin(np.arange(50) / 2)[:, None]
     plot, rng = Plot(grey, np.array([[20.0, 60, 100, 110]])), np.random.default_rng(0)
     for seed in range(20):
-        views = [real_view(Plot(0 * grey), [], 96, rng), real_view(plot, [], 96, rng)]
+        views = [real_view(Plot(0 * grey), [], Scale(), rng), real_view(plot, [], Scale(), rng)]
         item = side_by_side(views, 10).tile(0, 320, seed % 2)
         assert item["data_samples"].gt_instances.labels.tolist() == [2]
         assert energy_ratio(item) > 5
