@@ -1,7 +1,6 @@
 """Outputs that appear whole or not at all."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{secrets.token_hex(6)}{path.suffix}")
+    partial = path.with_name(f".partial-{os.urandom(6).hex()}{path.suffix}")
     try:
         yield partial
         partial.replace(path)

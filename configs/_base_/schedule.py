@@ -14,6 +14,7 @@ optim_wrapper = dict(
     constructor="GroupedOptimizer",
     optimizer=dict(type="MuonAdamW", lr=0.008, weight_decay=0.05),  # or AdamW, or SGD
     clip_grad=dict(max_norm=35.0, foreach=True),
+    mixed_precision=False,  # faster only on a GPU, or on a CPU with bfloat16 instructions
 )
 custom_hooks = [dict(type="FitAnchorsHook"), dict(type="EMAHook", ema_type="RampedEMA")]
 

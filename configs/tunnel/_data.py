@@ -13,7 +13,7 @@ preprocessing = dict(
 tiles = dict(type="SimulatedTiles", preprocessing=preprocessing, width=256)
 real = dict(type="RealTiles", root="work_dirs/public", preprocessing=preprocessing, width=256)
 
-# The detectors and the structure network share these views, which take about 25 GB.
+# The detectors and the structure network share these views, which take 2.4 MB for each line.
 stock = dict(type="StockedTiles", folder="work_dirs/views")
 varied = dict(
     tiles,
@@ -25,11 +25,10 @@ varied = dict(
 )
 mixed = dict(stock, source=varied, views=12)
 # Most of a tunnel is sound. A model that seldom sees a whole sound line calls its strongest echo a defect.
-sound = dict(stock, source=dict(varied, folder="work_dirs/lines/sound-train"), views=10)
+sound = dict(stock, source=dict(varied, folder="work_dirs/lines/sound-train"), views=12)
 
-train_dataloader = dict(batch_size=256, collate_fn=dict(type="joined_collate"))
+train_dataloader = dict(batch_size=32, collate_fn=dict(type="joined_collate"))
 param_scheduler = dict(decay="linear")
-default_hooks = dict(checkpoint=dict(interval=2000))
 val_dataloader = dict(dataset=dict(tiles, folder="work_dirs/lines/val"))
 test_dataloader = dict(
     dataset=dict(

@@ -5,6 +5,7 @@ model_card = dict(
     classes=("BM", "TK", "KD", "CS", "YBM"),
     tile_size=(96, 256),
     score_threshold=0.35,
+    second_look=True,
     trained_on="Simulated tunnel linings (2-D FDTD, 200 to 1,600 MHz), and real images of ground cavities, "
     "pipes and walls. It has not been validated on labelled tunnel data.",
     preprocessing=_base_.preprocessing,

@@ -1,7 +1,7 @@
 # The teacher's modules one by one, at scale n on a short schedule, for gpr stages.
-options = dict(
-    train_dataloader=dict(num_workers=2, batch_size=128), train_cfg=dict(max_iters=2000, val_interval=100_000)
-)
+_base_ = "../_base_/stages_gpu.py"
+
+options = dict(train_dataloader=dict(batch_size=128), train_cfg=dict(max_iters=2000))
 plain, master = "{{fileDirname}}/yolov5n.py", "{{fileDirname}}/teacher.py"
 eiou = {"model.bbox_head.loss.overlap": "eiou"}
 stages = dict(

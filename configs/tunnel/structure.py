@@ -8,7 +8,6 @@ model_card = dict(preprocessing=_base_.preprocessing, thresholds=dict(back=0.65,
 
 linings = dict(_base_.real, shares={"korea-lining": 5, "cavity": 1, "intact": 0.5})
 train_dataloader = dict(
-    batch_size=128,
     dataset=dict(
         type="Mixture",
         datasets=[_base_.mixed, _base_.sound, dict(_base_.stock, source=linings, views=60)],
@@ -16,7 +15,7 @@ train_dataloader = dict(
     ),
 )
 
-train_cfg = dict(max_iters=6000, val_interval=3000)
+train_cfg = dict(max_iters=10_000, val_interval=1000)
 custom_hooks = [dict(type="EMAHook", ema_type="RampedEMA")]
 val_evaluator = dict(type="StructureEntropy")
 test_evaluator = dict(type="StructureEntropy")

@@ -1,4 +1,4 @@
-# The packaged `tunnel` model: a YOLOv5 with 0.75 million parameters, narrowest where its maps are coarsest.
+# The student: a YOLOv5 with 0.75 million parameters, narrowest where its maps are coarsest.
 _base_ = ["../_base_/yolov5.py", "_detector.py"]
 
 model = dict(
@@ -13,4 +13,4 @@ model = dict(
         )
     ),
 )
-train_cfg = dict(max_iters=8000, val_interval=2000)
+train_cfg = dict(max_iters=17_000, val_interval=1000)

@@ -2,4 +2,4 @@
 _base_ = ["../_base_/yolov5_master.py", "_detector.py"]
 
 model = dict(bbox_head=dict(num_classes=5, anchors=_base_.anchors))
-train_cfg = dict(max_iters=8000, val_interval=2000)
+train_cfg = dict(max_iters=17_000, val_interval=1000)

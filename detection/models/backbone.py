@@ -26,7 +26,6 @@ class YOLOv5Backbone(BaseModule):
         self,
         scale: str | Sequence[float] = "s",
         channels: Sequence[int] = (64, 128, 256, 512, 1024),
-        stem_kernel: int = 6,
         block: str = "C3",
         pooling: str | dict = "SPPF",
         downsample: str = "StridedConv",
@@ -38,7 +37,7 @@ class YOLOv5Backbone(BaseModule):
         depth, width = SCALES[scale] if isinstance(scale, str) else scale
         widths = [math.ceil(c * width / 8) * 8 for c in channels]
         repeats = [max(round(n * depth), 1) for n in (3, 6, 9, 3)]
-        self.stem = Conv(3, widths[0], stem_kernel, 2)
+        self.stem = Conv(3, widths[0], 6, 2)
         self.stages = nn.ModuleList(
             nn.Sequential(build_block(downsample, narrow, wide), build_block(block, wide, wide, repeats=n))
             for narrow, wide, n in zip(widths[:-1], widths[1:], repeats, strict=True)

@@ -19,6 +19,7 @@ class ModelCard:
     `preprocessing` belongs to the application: it says how that makes pictures for this model.
     `framing` says how a picture file becomes tiles, if the model learnt from such files.
     `harmless` are the classes that are no reason to reject a part, such as the part itself.
+    With `second_look`, a tile with a box is seen again mirrored, and the two scores are averaged.
     """
 
     classes: tuple[str, ...]
@@ -30,6 +31,7 @@ class ModelCard:
     stride: int = 32
     framing: Framing | None = None
     harmless: tuple[str, ...] = ()
+    second_look: bool = False
 
     def __post_init__(self) -> None:
         if len(self.tile_size) != 2 or any(side <= 0 or side % self.stride for side in self.tile_size):

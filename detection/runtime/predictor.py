@@ -8,10 +8,13 @@ import numpy as np
 
 from detection.errors import DetectionError, ModelFileError
 from detection.runtime.card import METADATA_KEY, ModelCard
+from detection.runtime.overlap import iou
 from detection.runtime.suppression import Detections
 
 #: In order of preference. Each comes with a build of ONNX Runtime of its own.
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
+#: At a second look, a candidate that overlaps a box this much is an opinion of the same thing.
+_SAME_THING_IOU = 0.3
 
 
 class Session:
@@ -70,4 +73,17 @@ class Predictor:
     def predict(self, batch: np.ndarray, score_threshold: float | None = None) -> list[Detections]:
         """Each picture's detections, at the model card's threshold unless another is given."""
         threshold = self.card.score_threshold if score_threshold is None else score_threshold
-        return [self.card.suppression.select(c, batch.shape[1:3], threshold) for c in self.candidates(batch)]
+        found = [self.card.suppression.select(c, batch.shape[1:3], threshold) for c in self.candidates(batch)]
+        if self.card.second_look and (again := [n for n, own in enumerate(found) if len(own)]):
+            for n, mirrored in zip(again, self.candidates(batch[again, :, ::-1]), strict=True):
+                found[n] = self._rescored(found[n], mirrored, batch.shape[2], threshold)
+        return found
+
+    def _rescored(self, found: Detections, mirrored: np.ndarray, width: int, threshold: float) -> Detections:
+        """A false alarm is often a quirk of one view, and a defect looks the same from both ends."""
+        boxes = mirrored[:, [2, 1, 0, 3]]
+        boxes[:, ::2] = (width - boxes[:, ::2]).clip(0, width)
+        agrees = iou(found.boxes[:, None], boxes[None]) > _SAME_THING_IOU
+        scores = (found.scores + (agrees * self.card.suppression.scores(mirrored)).max(1)) / 2
+        order = np.argsort(-scores, kind="stable")
+        return Detections(found.boxes, scores, found.labels)[order[scores[order] >= threshold]]

@@ -50,16 +50,18 @@ class Suppression:
     def select(self, candidates: np.ndarray, shape: tuple[int, int], score_threshold: float) -> Detections:
         """Pick the detections in a picture of `shape` (height, width) from its decoded candidates.
 
-        A candidate is (x0, y0, x1, y1, objectness, class probabilities). Its score is its objectness
-        times the probability of its likeliest class, unless `objectness_only`. Boxes are cut to the picture.
+        A candidate is (x0, y0, x1, y1, objectness, class probabilities). Boxes are cut to the picture.
         """
         candidates = candidates[candidates[:, 4] >= score_threshold]
         height, width = shape
         boxes = candidates[:, :4].clip(0, np.array([width, height, width, height], candidates.dtype))
-        scores = candidates[:, 4] * (1 if self.objectness_only else candidates[:, 5:].max(1))
-        found = Detections(boxes, scores, candidates[:, 5:].argmax(1))
+        found = Detections(boxes, self.scores(candidates), candidates[:, 5:].argmax(1))
         found = found[(found.scores >= score_threshold) & (boxes[:, 2:] > boxes[:, :2]).all(1)]
         return self.apply(found, score_threshold)
+
+    def scores(self, candidates: np.ndarray) -> np.ndarray:
+        """Each one's objectness, times the probability of its likeliest class unless `objectness_only`."""
+        return candidates[:, 4] * (1 if self.objectness_only else candidates[:, 5:].max(1))
 
     def apply(self, found: Detections, score_threshold: float) -> Detections:
         """Thin boxes that already have scores and classes."""

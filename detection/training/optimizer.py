@@ -74,7 +74,7 @@ class GroupedOptimizer:
         if "fused" in inspect.signature(kind).parameters:
             settings.setdefault("fused", True)
         groups = parameter_groups(model.module if is_model_wrapper(model) else model, settings["lr"])  # type: ignore[arg-type]
-        wrapper, is_cpu = OptimWrapper, next(model.parameters()).is_cpu
-        if options.pop("mixed_precision", not is_cpu):
-            wrapper = CpuAutocastWrapper if is_cpu else AmpOptimWrapper
+        wrapper = OptimWrapper
+        if options.pop("mixed_precision", False):
+            wrapper = CpuAutocastWrapper if next(model.parameters()).is_cpu else AmpOptimWrapper
         return wrapper(optimizer=kind(groups, **settings), **options)

@@ -18,6 +18,7 @@ FILES = sorted(ROOT.rglob("*.py"))
 WHOLE = [path for path in FILES if not any(part.startswith("_") for part in path.relative_to(ROOT).parts)]
 CLASSES = {
     5: ("Blowhole", "Break", "Crack", "Fray", "Uneven"),
+    2: ("steel", "pipe"),
     4: ("edge breakage", "crack", "crack-h", "subfissure"),
 }
 BOX = "<bndbox><xmin>20</xmin><ymin>20</ymin><xmax>40</xmax><ymax>50</ymax></bndbox>"
@@ -67,6 +68,8 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
         if dataset.type == "Pictures":
             count = config.model.bbox_head.num_classes
             dataset.update(folder=str(data / str(count)), tile_size=(64, 64))
+        elif dataset.type == "BScanImages":
+            dataset.folder = str(data / "2")
         else:
             dataset.shares = [1] + [0] * (len(dataset.shares) - 1)
             dataset.datasets[0].folder = str(data / "views")
@@ -76,7 +79,7 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
         if "weights" in config.model.get("backbone", {}):
             config.model.backbone.weights = None
         config.merge_from_dict({"train_cfg.max_iters": 1, "train_dataloader.batch_size": 2})
-        config.train_dataloader.num_workers = 0
+        config.merge_from_dict({"train_dataloader.num_workers": 0, "optim_wrapper.mixed_precision": False})
         config.update(load_from=None, val_cfg=None, val_dataloader=None, val_evaluator=None)
         config.update(work_dir=str(tmp_path / str(number)), log_level="ERROR")
         config.default_hooks.checkpoint = None

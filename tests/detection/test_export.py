@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -132,3 +133,19 @@ def test_a_grey_picture_needs_only_one_channel(trained):
         Deployed(load_detector(*trained)[0], is_grey=is_grey)(pictures) for is_grey in (False, True)
     )
     assert torch.allclose(colour, grey, rtol=0.01, atol=0.05)
+
+
+def test_a_second_look_averages_each_score_with_the_mirrored_tile_s(model_file):
+    predictor, seen = Predictor(model_file, threads=1), []
+    predictor.card = replace(predictor.card, second_look=True)
+    nothing = [0, 0, 1, 1, 0.0, 1, 0]
+    answers = [
+        [[nothing] * 3, [[2, 4, 20, 12, 0.9, 1, 0], [40, 4, 50, 12, 0.8, 1, 0], [30, 20, 34, 28, 0.5, 1, 0]]],
+        [[[44, 4, 62, 12, 0.3, 1, 0], [14, 4, 24, 12, 0.7, 1, 0], nothing]],
+    ]
+    predictor.candidates = lambda batch: seen.append(batch) or np.array(answers[len(seen) - 1], np.float32)
+    batch = np.random.default_rng(0).integers(0, 256, (2, 32, 64, 3), np.uint8)
+    empty, found = predictor.predict(batch, 0.4)
+    np.testing.assert_array_equal(seen[1], batch[1:, :, ::-1])
+    assert not len(empty) and found.boxes[:, 0].tolist() == [40, 2]
+    assert found.scores == pytest.approx([0.75, 0.6])
