@@ -13,7 +13,7 @@ preprocessing = dict(
 tiles = dict(type="SimulatedTiles", preprocessing=preprocessing, width=256)
 real = dict(type="RealTiles", root="work_dirs/public", preprocessing=preprocessing, width=256)
 
-# The detectors and the structure network share these views, which take 2.4 MB for each line.
+# The detectors and the structure network share these views, which take 2 MB for each line.
 stock = dict(type="StockedTiles", folder="work_dirs/views")
 varied = dict(
     tiles,
@@ -23,9 +23,9 @@ varied = dict(
         root=real["root"], shares={"intact": 2, "utility": 2, "p-gpr": 1, "korea-lining": 3, "gprpy": 1}
     ),
 )
-mixed = dict(stock, source=varied, views=12)
+mixed = dict(stock, source=varied, views=10)
 # Most of a tunnel is sound. A model that seldom sees a whole sound line calls its strongest echo a defect.
-sound = dict(stock, source=dict(varied, folder="work_dirs/lines/sound-train"), views=12)
+sound = dict(stock, source=dict(varied, folder="work_dirs/lines/sound-train"), views=10)
 
 train_dataloader = dict(batch_size=32, collate_fn=dict(type="joined_collate"))
 param_scheduler = dict(decay="linear")

@@ -16,6 +16,8 @@ anchors = [
     [(43.3694, 14.3522), (31.9123, 24.8134), (89.2419, 13.1260)],
     [(68.8212, 23.9217), (176.7319, 20.6406), (70.9556, 54.0459)],
 ]
+# Twice the usual weight on objectness, since a false alarm costs an inspector a look, or a drill hole.
+head = dict(num_classes=5, anchors=anchors, loss=dict(objectness_gain=2.0))
 
 ground = dict(
     _base_.real,
@@ -25,7 +27,7 @@ ground = dict(
 train_dataloader = dict(
     dataset=dict(
         type="Mixture",
-        datasets=[_base_.mixed, _base_.sound, dict(_base_.stock, source=ground, views=100)],
+        datasets=[_base_.mixed, _base_.sound, dict(_base_.stock, source=ground, views=60)],
         shares=[0.69, 0.25, 0.06],
     )
 )

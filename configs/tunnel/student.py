@@ -5,7 +5,7 @@ model = dict(
     activation="relu",
     backbone=dict(scale=(0.33, 1), channels=(16, 32, 64, 96, 160)),
     neck=dict(out_channels=(64, 64, 96)),
-    bbox_head=dict(num_classes=5, anchors=_base_.anchors, loss=dict(overlap="eiou")),
+    bbox_head=dict(_base_.head, loss=dict(_base_.head.loss, overlap="eiou")),
     # One echo is one finding, and it is an alarm even if its class is in doubt.
     test_cfg=dict(
         suppression=dict(

@@ -47,7 +47,7 @@ class Campaign:
 
     def run(self, folder: Path, n_lines: int, jobs: int, gpu: bool = False) -> Iterator[Path]:
         """Yield each line's file as it is finished. Lines already in the folder are kept."""
-        _time_loop(gpu)
+        _time_loop(gpu)  # a missing GPU is named before the folder is made
         self._claim(folder)
         # The solver releases the interpreter's lock, but drawing scenes does not, and a GPU waits for those.
         pool = ProcessPoolExecutor(jobs, get_context("spawn")) if gpu else ThreadPoolExecutor(jobs)
