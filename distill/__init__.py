@@ -2,8 +2,9 @@
 
 import detection.training  # noqa: F401 (before mmdet)
 from distill.distiller import Distiller
+from distill.growing import GrownYOLOv5
 from distill.pruning import PrunedYOLOv5
 from distill.runner import DistillRunner
 from distill.unlabelled import WithUnlabelled
 
-__all__ = ["DistillRunner", "Distiller", "PrunedYOLOv5", "WithUnlabelled"]
+__all__ = ["DistillRunner", "Distiller", "GrownYOLOv5", "PrunedYOLOv5", "WithUnlabelled"]

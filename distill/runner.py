@@ -23,10 +23,10 @@ class DistillRunner(Runner):
 
     def call_hook(self, fn_name: str, **kwargs: Any) -> None:
         # Every hook, the moving average's above all, must see the keys of the model that it runs on.
+        distiller: Any = self.model.module if is_model_wrapper(self.model) else self.model
         if fn_name == "after_load_checkpoint":
-            _join_adapters(kwargs["checkpoint"])
+            _join_adapters(kwargs["checkpoint"], distiller.adapters.state_dict(prefix="adapters."))
         elif fn_name == "before_train":
-            distiller: Any = self.model.module if is_model_wrapper(self.model) else self.model
             distiller.check_ready(getattr(self.train_dataloader.dataset, "metainfo", {}).get("classes", ()))
         super().call_hook(fn_name, **kwargs)
         if fn_name == "before_save_checkpoint":
@@ -41,6 +41,6 @@ def _split_adapters(checkpoint: dict) -> None:
     checkpoint["adapters"] = {k: v for k, v in state.items() if not k.startswith(_STUDENT)}
 
 
-def _join_adapters(checkpoint: dict) -> None:
+def _join_adapters(checkpoint: dict, untrained: dict) -> None:
     student = {_STUDENT + k: v for k, v in checkpoint["state_dict"].items()}
-    checkpoint["state_dict"] = student | checkpoint.get("adapters", {})
+    checkpoint["state_dict"] = student | checkpoint.get("adapters", untrained)
