@@ -1,19 +1,18 @@
-# The teacher's modules one by one, at scale n on a short schedule, for gpr stages.
-_base_ = "../_base_/stages_gpu.py"
-
-options = dict(train_dataloader=dict(batch_size=128), train_cfg=dict(max_iters=2000))
-plain, master = "{{fileDirname}}/yolov5n.py", "{{fileDirname}}/teacher.py"
-eiou = {"model.bbox_head.loss.overlap": "eiou"}
+# The teacher's modules one by one, for gpr stages: at scale n, from random weights, for minutes on one core.
+options = dict(
+    train_dataloader=dict(batch_size=16, dataset=dict(shares=[1, 0, 0])),
+    train_cfg=dict(max_iters=800, val_interval=100_000),
+    param_scheduler=dict(warmup_iters=50),
+)
+plain = "{{fileDirname}}/yolov5n.py"
+csfm, mdfpn = {"model.backbone.block": "C3CSFM"}, {"model.neck.type": "MDFPN"}
+eiou, rwnms = {"model.bbox_head.loss.overlap": "eiou"}, {"model.test_cfg.suppression.method": "rwnms"}
 stages = dict(
     baseline=dict(config=plain, sweep={"randomness.seed": [0, 1, 2]}),
-    c3csfm=dict(config=plain, options={"model.backbone.block": "C3CSFM"}),
-    mdfpn=dict(config=plain, options={"model.neck.type": "MDFPN"}),
+    c3csfm=dict(config=plain, options=csfm),
+    mdfpn=dict(config=plain, options=mdfpn),
     eiou=dict(config=plain, options=eiou),
-    rwnms=dict(
-        config=plain, start="eiou", train=False, options=eiou | {"model.test_cfg.suppression.method": "rwnms"}
-    ),
-    master=dict(config=master, options={"model.backbone.scale": "n"}),
-    # Two teachers at full size.
-    master_s=dict(config=master),
+    rwnms=dict(config=plain, start="baseline", train=False, options=rwnms),
+    master=dict(config=plain, options=csfm | mdfpn | eiou | rwnms),
     resnet=dict(config="{{fileDirname}}/teacher_resnet.py"),
 )

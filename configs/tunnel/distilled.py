@@ -1,10 +1,10 @@
 # student.py, taught further by teacher.py with all four terms. Their weights are not tuned.
 _base_ = ["student.py", "../_base_/distill.py"]
 
-load_from = "work_dirs/tunnel/student/iter_17000.pth"
+load_from = "tunnel.safetensors"
 distiller = dict(
     teacher_config="{{fileDirname}}/teacher.py",
-    teacher_checkpoint="work_dirs/tunnel/teacher/iter_17000.pth",
+    teacher_checkpoint="weights/tunnel-teacher.safetensors",
     output=dict(weight=3.0),
     feature=dict(weight=3.0),
     masked=dict(weight=1.0),

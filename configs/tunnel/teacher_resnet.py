@@ -4,7 +4,7 @@ _base_ = ["../_base_/resnet18_yolov5.py", "_detector.py"]
 model = dict(
     data_preprocessor=dict(mean=[128.0] * 3, std=[64.0] * 3),
     backbone=dict(lr_factor=0.5),  # there is much to learn from, and it is little like photographs
-    neck=dict(type="MDFPN", out_channels=(128, 256, 512)),
+    neck=dict(type="MDFPN"),
     bbox_head=dict(_base_.head, loss=dict(_base_.head.loss, overlap="eiou")),
     test_cfg=dict(suppression=dict(method="rwnms")),
 )

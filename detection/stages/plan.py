@@ -22,6 +22,8 @@ class Stage:
     start: str | None = None
     teacher: str | None = None
     chosen_by: str | None = None
+    #: An ancestor, whose weights are averaged with this one's in the end, so that less is forgotten.
+    averaged_with: str | None = None
     #: Without training, the starting weights are scored as they are.
     train: bool = True
     int8: bool = False
@@ -32,7 +34,7 @@ class Stage:
 
     @property
     def needs(self) -> list[str]:
-        return [name for name in (self.start, self.teacher, self.chosen_by) if name]
+        return [name for name in (self.start, self.teacher, self.chosen_by, self.averaged_with) if name]
 
     def choices(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.sweep, values, strict=True)) for values in product(*self.sweep.values()))

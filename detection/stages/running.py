@@ -52,6 +52,8 @@ def run_stages(plan: Config, only: Sequence[str] = ()) -> Iterator[Result]:
 
 def _links(stage: Stage, best: dict[str, Result]) -> dict[str, str]:
     links = {"load_from": best[stage.start].folder / WEIGHTS} if stage.start else {}
+    if stage.averaged_with:
+        links["averaged_with"] = best[stage.averaged_with].folder / WEIGHTS
     if stage.teacher:
         folder = best[stage.teacher].folder
         links |= {
@@ -115,7 +117,11 @@ def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
     elif not source:
         raise DetectionError(f"{out.parent} is not trained, so it needs a stage to start from.")
     detector, classes = load_detector(config, source)
-    write_safetensors(detector.state_dict(), out, classes)
+    state = detector.state_dict()
+    if stage.averaged_with:
+        other = load_detector(config, config.averaged_with)[0].state_dict()
+        state = {name: (t + other[name]) / 2 if t.is_floating_point() else t for name, t in state.items()}
+    write_safetensors(state, out, classes)
     return budget
 
 

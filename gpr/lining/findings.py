@@ -1,7 +1,7 @@
 """From boxes in the detector's picture to defects in the input."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,8 +34,10 @@ def find_defects(
     picture: Picture, pixels: Callable[[int, int], np.ndarray], predictor: Predictor, threshold: float
 ) -> list[Finding]:
     """The findings in order along the line. `pixels` is asked for overlapping strips, from left to right."""
-    card = predictor.card
-    found = join(scan(predictor, pixels, picture.width, card.tile_size[1] // 4, _FAINT * threshold))
+    card, power = predictor.card, picture.score_power
+    faintest = _FAINT * threshold ** (1 / power)
+    found = join(scan(predictor, pixels, picture.width, card.tile_size[1] // 4, faintest))
+    found = replace(found, scores=found.scores**power)
     found = found[(found.scores >= threshold) & (found.boxes[:, 1] < picture.recorded_rows)]
     found = _one_each(found, picture.rows_per_period)
     found = found[np.argsort(found.boxes[:, 0])]

@@ -25,7 +25,7 @@ BLANK = (128, 128, 0)
 class ImagePicture(Picture):
     def __init__(self, grey: np.ndarray, scale: Scale) -> None:
         """`grey` is the whole image, with or without the axes and margins round the plot."""
-        self.scale, self.shape = scale, grey.shape
+        self.scale, self.shape, self.score_power = scale, grey.shape, scale.image_score_power
         rows, columns = plot_area(grey)
         plot = grey[rows, columns]
         if min(plot.shape) < _LEAST_SIDE:

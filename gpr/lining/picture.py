@@ -1,7 +1,7 @@
 """The picture that the models see, whether it is drawn from radar samples or from an image of them."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ class Scale:
     margin_periods: float = 0.7
     #: An image is widened by this, since plots are usually squeezed along the line.
     image_stretch: float = 4 / 3
+    #: An image's scores are raised to this. A score is an expected overlap, and people draw loose boxes.
+    image_score_power: float = field(default=1.0, compare=False)
 
     def zoom(self, antenna_mhz: float) -> float:
         return (400 / min(max(antenna_mhz, 200), 900)) ** self.zoom_exponent
@@ -67,6 +69,8 @@ class Picture(ABC):
     #: The rows below these are past the end of the record.
     recorded_rows: int
     rows_per_period: float
+    #: What the model's scores are raised to, so that one threshold suits every kind of picture.
+    score_power = 1.0
 
     @abstractmethod
     def pixels(self, start: int, stop: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from detection.runtime import Predictor
 from detection.stages import run_stages, running, write_table
 from detection.stages.plan import read_stages
 from detection.training.loading import load_config
+from detection.weights import read_safetensors
 
 PAPER = (Path(__file__).parents[2] / "configs/magnet/paper").as_posix()
 PLAN = f"""
@@ -96,3 +97,16 @@ def test_a_mistake_in_any_stage_is_named_before_the_first_is_trained(plan, tmp_p
     with pytest.raises(DetectionError, match=message):
         next(run_stages(plan(options)))
     assert not (tmp_path / "work").exists()
+
+
+def test_a_stage_can_end_half_way_back_to_an_ancestor(plan):
+    config = f"{PAPER}/yolov5s.py"
+    stages = {
+        "stages.further": dict(config=config, start="teacher"),
+        "stages.mean": dict(config=config, start="further", train=False, averaged_with="teacher"),
+    }
+    first, last, mean = (
+        read_safetensors(result.folder / running.WEIGHTS)["state_dict"]["backbone.stem.bn.running_mean"]
+        for result in run_stages(plan(stages), only=["mean"])
+    )
+    assert not first.allclose(last) and mean.allclose((first + last) / 2)

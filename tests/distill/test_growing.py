@@ -9,7 +9,7 @@ from gpr.packaged import PACKAGED
 
 CONFIGS = Path(__file__).parents[2] / "configs/tunnel"
 STUDENT = PACKAGED / "tunnel.safetensors"
-GROWN = {"model.type": "distill.GrownYOLOv5", "model.activation": "relu"}
+GROWN = {"model.type": "distill.GrownYOLOv5"}
 
 
 @pytest.mark.parametrize("plain", [{}, {"model.backbone.block": "C3", "model.neck.type": "YOLOv5Neck"}])
