@@ -25,6 +25,8 @@ def rows(bench: Bench) -> Iterator[Row]:
         theirs = bench.peer(yolo.export, peer, _SHAPE[1:3], _SHAPE[0], peer_file)
         title = peer.replace("yolo", "YOLO")
         yield compare("Export", name, call=ours, command=ours, peer=(title, theirs))
+        if config == student:
+            networks.append((f"{name}, packaged in INT8", PACKAGED / "tunnel.onnx", title, peer_file))
         networks.append((name, own_file, title, peer_file))
     for name, own_file, title, peer_file in networks:
         yield compare(
