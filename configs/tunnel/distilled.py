@@ -1,4 +1,4 @@
-# student.py, taught further by teacher.py with all four terms. Their weights are not tuned.
+# The packaged student, taught further by teacher.py with all four terms. Their weights are not tuned.
 _base_ = ["student.py", "../_base_/distill.py"]
 
 load_from = "tunnel.safetensors"

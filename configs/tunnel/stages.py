@@ -13,7 +13,7 @@ stages = dict(
     beginner=dict(config=student, options={"model.bbox_head.loss.objectness_gain": 1.0}),
     further=dict(config=student, start="beginner", options=wary | {steps: 4000, lr: 0.003, seed: 1}),
     student=dict(config=student, start="further", train=False, averaged_with="beginner"),
-    # From random weights, the teacher would need ten hours to see as many tiles as the student has.
+    # From random weights, the teacher would need over ten hours to see as many tiles as the student has.
     teacher=dict(
         config=teacher,
         start="student",
