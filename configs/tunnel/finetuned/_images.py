@@ -6,7 +6,7 @@ model = dict(
     bbox_head=dict(num_classes=2, anchors=None),
     test_cfg=dict(suppression=dict(_delete_=True, method="rwnms")),
 )
-model_card = dict(score_threshold=0.35, second_look=False)
+model_card = dict(second_look=False)
 images = dict(_delete_=True, type="BScanImages", preprocessing=_base_.preprocessing)
 train_dataloader = dict(batch_size=16)
 optim_wrapper = dict(optimizer=dict(lr=0.002))
