@@ -23,6 +23,8 @@ from gpr.survey.examination.store import Store
 
 #: With processes, however little work there is.
 PROGRAM = "from gpr.survey.examination import workers; workers.PROCESS_TRACES = 0"
+# A shell's background job inherits a deafness to Ctrl-C, which a user's terminal does not have.
+PROGRAM += "; import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 PROGRAM += "; from gpr.cli import main; main()"
 
 
