@@ -15,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
+from detection.engine import BoxMAP, Verdicts
 from detection.labels import LabelSet, read_labels
 from detection.runtime import Detections
-from detection.training import BoxMAP, Verdicts
 
 PEER = """
 import json, sys, time, torch

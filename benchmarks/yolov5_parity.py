@@ -17,7 +17,7 @@ from unittest.mock import MagicMock
 import torch
 from packaging.version import Version
 
-from detection.training.loading import load_config, load_detector
+from detection.engine.loading import load_config, load_detector
 
 TOLERANCE = 1e-4
 CONFIG = Path(__file__).parents[1] / "configs/_base_/yolov5.py"

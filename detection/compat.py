@@ -18,9 +18,9 @@ import torch
 from mmengine.logging import HistoryBuffer
 from mmengine.runner import CheckpointLoader
 
+from detection.deploy.weights import read_safetensors
 from detection.errors import DetectionError
 from detection.runtime.suppression import nms
-from detection.weights import read_safetensors
 
 
 def _nms(boxes: torch.Tensor, scores: torch.Tensor, iou_threshold: float, offset: int) -> torch.Tensor:

@@ -9,7 +9,7 @@ class ModelFileError(DetectionError):
     """A model file is missing, foreign or newer than this program."""
 
 
-class PictureError(DetectionError):
+class ImageError(DetectionError):
     """A picture file cannot be decoded."""
 
 

@@ -11,10 +11,10 @@ from mmengine.model import BaseModel
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from detection.data.samples import is_labelled
+from detection.datasets.samples import is_labelled
 from detection.errors import DetectionError
-from detection.models.head import YOLOv5Head
-from detection.recording import Recording, observe, record
+from detection.models.heads.yolov5 import YOLOv5Head
+from detection.models.recorder import RecordedFeatures, observe, record
 from distill.losses import attention_loss, feature_loss, masked_loss, output_loss
 from distill.teacher import Teacher
 from distill.term import Term
@@ -121,12 +121,12 @@ class Distiller(BaseModel):
         if unlabelled:
             parts.append(self._observe_student(inputs[count:]))
         teacher = self.teacher.observe(inputs, self.teacher_layers, self.uses_outputs)
-        return losses | self._imitation_losses(Recording.join(parts), teacher)
+        return losses | self._imitation_losses(RecordedFeatures.join(parts), teacher)
 
-    def _observe_student(self, inputs: Tensor) -> Recording:
+    def _observe_student(self, inputs: Tensor) -> RecordedFeatures:
         return observe(self.student, inputs, self.student_layers, self.uses_outputs)
 
-    def _imitation_losses(self, student: Recording, teacher: Recording) -> dict[str, Tensor]:
+    def _imitation_losses(self, student: RecordedFeatures, teacher: RecordedFeatures) -> dict[str, Tensor]:
         progress = _progress()
         losses = {}
         if self.uses_outputs:

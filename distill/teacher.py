@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from detection.models.blocks import freeze_for_inference
+from detection.engine.loading import load_config, load_detector
+from detection.models.layers.blocks import freeze_for_inference
 from detection.models.normalisation import Normalisation
-from detection.recording import Recording, observe
-from detection.training.loading import load_config, load_detector
+from detection.models.recorder import RecordedFeatures, observe
 
 
 class Teacher:
@@ -28,7 +28,7 @@ class Teacher:
         return self  # the moving average copies the distiller, and needs no second teacher
 
     @torch.no_grad()
-    def observe(self, student_inputs: Tensor, layers: Sequence[str], outputs: bool) -> Recording:
+    def observe(self, student_inputs: Tensor, layers: Sequence[str], outputs: bool) -> RecordedFeatures:
         if student_inputs.device != self._device:
             self._device = student_inputs.device
             for module in (self.detector, self._own, self._students):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from detection.engine.schedule import DECAYS
 from detection.errors import DetectionError
-from detection.training.schedule import DECAYS
 
 
 @dataclass(frozen=True)

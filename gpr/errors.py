@@ -25,7 +25,7 @@ def missing_extra(name: str, error: ImportError) -> str:
     )
 
 
-def attempted(
+def try_on_file(
     job: Callable[[], T],
     path: Path,
     failures: tuple[type[Exception], ...] = (InputError, OSError, MemoryError),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """The options of `gpr.io.open_line`. `None` means that the user did not give it."""
 
     channel: int | None = None

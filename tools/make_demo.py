@@ -15,7 +15,7 @@ import numpy as np
 
 import gpr
 from gpr.physics import period_ns
-from gpr.processing.operators import Banded, sinc_taps
+from gpr.processing.engine.operators import Banded, sinc_taps
 from gpr.radargram import Radargram
 from gpr.simulate.canvas import AIR, AIR_ROWS, Canvas, Material, smooth_noise
 from gpr.simulate.solver import Sweep, solve

@@ -14,7 +14,7 @@ import click
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.machine import describe
 from benchmarks.speed.table import Row, markdown, with_table
-from detection.atomic import atomic_path
+from gpr_utils.atomic import atomic_path
 
 GROUPS = (
     "startup", "reading", "writing", "steps", "simulation", "lines", "pictures", "report", "review",

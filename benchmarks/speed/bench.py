@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from benchmarks.speed import stopwatch
 from benchmarks.speed.memory import Watch
 from benchmarks.speed.table import Figure, Row
-from gpr.cores import all_cores
+from gpr_utils.cpus import cpu_count
 
 T = TypeVar("T")
 Job = Callable[..., stopwatch.Work | None]
@@ -75,7 +75,7 @@ class Bench:
     @property
     def threads(self) -> int:
         """Torch's. Threads that spin while they wait for a busy core would swell the CPU time."""
-        return 1 if self.cpu_time else all_cores()
+        return 1 if self.cpu_time else cpu_count()
 
     def sizes(self, *sizes: T) -> tuple[T, ...]:
         return sizes[:1] if self.quick else sizes

@@ -46,12 +46,12 @@ def assess(path: str) -> Work:
 
 
 def judge(folder: str) -> Work:
-    from gpr.cores import all_cores
     from gpr.parts.batch import judge_all
     from gpr.parts.judging import Inspector
+    from gpr_utils.cpus import cpu_count
 
     inspector, paths = Inspector.load(), sorted(Path(folder).iterdir())
-    return lambda: sum(1 for _ in judge_all(inspector, paths, all_cores()))
+    return lambda: sum(1 for _ in judge_all(inspector, paths, cpu_count()))
 
 
 def run_network(path: str, shape: list[int], takes_floats: bool) -> Work:

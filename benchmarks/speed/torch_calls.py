@@ -16,10 +16,10 @@ from mmengine.runner import Runner
 
 from benchmarks.speed.laps import BATCH, Laps
 from benchmarks.speed.stopwatch import Work
-from detection.cost import count_flops
-from detection.training.cpu import tune_process
-from detection.training.loading import build_detector, load_config
-from detection.weights import write_safetensors
+from detection.deploy.weights import write_safetensors
+from detection.engine.cpu import tune_process
+from detection.engine.loading import build_detector, load_config
+from detection.evaluation.cost import count_flops
 
 
 @HOOKS.register_module()

@@ -54,8 +54,8 @@ def main(
 
 
 def _config(args: argparse.Namespace, packaged: Sequence[Path]) -> "Config":
-    from detection.training.cpu import tune_process
-    from detection.training.loading import load_config
+    from detection.engine.cpu import tune_process
+    from detection.engine.loading import load_config
 
     tune_process()
     config = load_config(_located(args.config, packaged), dict(map(_setting, args.cfg_options)))

@@ -16,8 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(config: "Config", args: Namespace) -> None:
-    from detection.cost import count_flops, count_parameters, latencies_ms
-    from detection.training.loading import build_detector, dataset_settings
+    from detection.engine.loading import build_detector, dataset_settings
+    from detection.evaluation.cost import count_flops, count_parameters, latencies_ms
 
     settings = {**dataset_settings(config, "test"), **config.get("model_card", {})}
     size = args.size or settings.get("tile_size")

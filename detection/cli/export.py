@@ -15,9 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(config: "Config", args: Namespace) -> None:
-    from detection.export import export_onnx
-    from detection.training.loading import MODELS, load_detector
-    from detection.weights import write_safetensors
+    from detection.deploy.export import export_onnx
+    from detection.deploy.weights import write_safetensors
+    from detection.engine.loading import MODELS, load_detector
 
     if args.int8 and args.out.suffix != ".onnx":
         raise ArgumentError(None, "--int8 is for an .onnx file")

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(config: "Config", args: Namespace) -> None:
-    from detection.heatmap import draw_heat_maps
+    from detection.evaluation.heatmap import draw_heat_maps
 
     if args.count < 1 or args.out.suffix.lower() not in (".png", ".jpg"):
         raise ArgumentError(None, "--count must be 1 or more, and --out a .png or .jpg")

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(plan: "Config", args: Namespace) -> None:
-    from detection.stages import run_stages, write_table
+    from detection.engine.stages import run_stages, write_table
 
     if args.data:
         trained_on = f"The labelled pictures in {Path(args.data).resolve().name}."

@@ -15,6 +15,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(config: "Config", args: Namespace) -> None:
-    from detection.training.run import evaluate
+    from detection.engine.run import evaluate
 
     print(json.dumps(evaluate(config, args.checkpoint), indent=2))

@@ -16,6 +16,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(config: "Config", args: Namespace) -> None:
-    from detection.training.run import train
+    from detection.engine.run import train
 
     train(config, args.resume, args.launcher)

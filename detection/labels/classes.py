@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from detection.labels.model import LabelSet, some
-from detection.labels.source import Source, filled_lines, folded, read_bytes, tidy
+from detection.labels.source import LabelFolder, filled_lines, folded, read_bytes, tidy
 
 _LIST_NAMES = ("classes.txt", "predefined_classes.txt", "labels.txt", "_classes.txt", "_darknet.labels")
 
@@ -16,7 +16,7 @@ def is_class_list(path: Path) -> bool:
     return path.name.lower() in _LIST_NAMES or path.suffix.lower() == ".names"
 
 
-def class_lists(source: Source) -> dict[Path, list[str]]:
+def class_lists(source: LabelFolder) -> dict[Path, list[str]]:
     """The names in each data.yaml, classes.txt or .names file, in the order of their numbers."""
     lists = {}
     for path in source.with_suffix(".yaml", ".yml"):
@@ -43,8 +43,12 @@ def _yaml_names(path: Path) -> list[str]:
     return names
 
 
-def settle_classes(
-    source: Source, labels: LabelSet, rename: Mapping[str, str], drop: Sequence[str], order: Sequence[str]
+def resolve_classes(
+    source: LabelFolder,
+    labels: LabelSet,
+    rename: Mapping[str, str],
+    drop: Sequence[str],
+    order: Sequence[str],
 ) -> LabelSet:
     """Names that differ only in case are one class. Those that no list has follow alphabetically."""
     used = sorted(

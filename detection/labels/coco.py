@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from detection.labels.model import FORMAT_VERSION, LabelledPicture, LabelSet, some
-from detection.labels.source import Source, checked_mark, read_bytes, split_named
+from detection.labels.source import LabelFolder, checked_mark, read_bytes, split_named
 
 
 class _Entry(BaseModel):
@@ -47,7 +47,7 @@ class _File(_Entry):
     licenses: Any = None
 
 
-def label_files(source: Source) -> list[Path]:
+def label_files(source: LabelFolder) -> list[Path]:
     """By their words and not their syntax, so that a damaged one is reported."""
     words = re.compile(rb'"(?:categories|file_name|category_id)"')
     files = []
@@ -58,7 +58,7 @@ def label_files(source: Source) -> list[Path]:
     return files
 
 
-def read(source: Source, files: list[Path]) -> LabelSet:
+def read(source: LabelFolder, files: list[Path]) -> LabelSet:
     classes: list[str] = []
     pictures: list[LabelledPicture] = []
     credit: dict[str, Any] = {}
@@ -106,7 +106,7 @@ def _class_names(categories: list[_Category]) -> dict[int, str]:
     return {category.id: category.name for category in sorted(categories, key=lambda c: c.id)}
 
 
-def _pictures(source: Source, path: Path, file: _File, names: dict[int, str]) -> list[LabelledPicture]:
+def _pictures(source: LabelFolder, path: Path, file: _File, names: dict[int, str]) -> list[LabelledPicture]:
     pictures: dict[str, LabelledPicture | None] = {}
     for index, entry in enumerate(file.images, 1):
         with source.checking(path, f"image {index}"):

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from detection.labels.model import SPLITS, LabelledPicture, some
-from detection.labels.source import Source, filled_lines, folded, split_named
+from detection.labels.source import LabelFolder, filled_lines, folded, split_named
 
 _FILE_HEADINGS = {"file", "filename", "file name", "file_name", "image", "picture", "path"}
 
 
-def with_given_split(source: Source, pictures: Sequence[LabelledPicture]) -> list[LabelledPicture]:
+def with_given_split(source: LabelFolder, pictures: Sequence[LabelledPicture]) -> list[LabelledPicture]:
     """split.csv overrules lists, and lists overrule the names of folders."""
     tables = [path for path in source.files if path.name.lower() == "split.csv"]
     lists = [

@@ -10,8 +10,8 @@ from PIL import ImageOps
 from scipy import ndimage
 
 from detection.labels.model import LabelledPicture, LabelSet, Mark, some
-from detection.labels.source import MASK_FOLDERS, Source, folded, shared_length, split_named
-from detection.runtime.pictures import opened, png_twins
+from detection.labels.source import MASK_FOLDERS, LabelFolder, folded, shared_length, split_named
+from detection.runtime.pictures import open_image, png_twins
 
 #: The class of objects that neither a folder nor a colour tells apart.
 ONE_CLASS = "defect"
@@ -29,7 +29,7 @@ class _Mask:
     is_faint: bool
 
 
-def label_files(source: Source) -> list[Path]:
+def label_files(source: LabelFolder) -> list[Path]:
     """Those in a folder of masks, those named after a picture with `_mask`, and each PNG beside a twin."""
     twins = png_twins(source.pictures)
     return [
@@ -41,7 +41,7 @@ def label_files(source: Source) -> list[Path]:
     ]
 
 
-def read(source: Source, files: list[Path], by_folder: bool | None = None) -> LabelSet:
+def read(source: LabelFolder, files: list[Path], by_folder: bool | None = None) -> LabelSet:
     """Paint of several colours or numbers gives the classes. Otherwise the folders do, if `by_folder`."""
     source.set_pictures(sorted(set(source.pictures) - set(files)))
     masks = []
@@ -61,8 +61,8 @@ def read(source: Source, files: list[Path], by_folder: bool | None = None) -> La
     return LabelSet((), _named_by_folder(source, pictures, by_folder))
 
 
-def _mask(source: Source, path: Path, picture_path: Path) -> _Mask:
-    with opened(path) as file:
+def _mask(source: LabelFolder, path: Path, picture_path: Path) -> _Mask:
+    with open_image(path) as file:
         upright = ImageOps.exif_transpose(file)
         is_grey = upright.mode.startswith(("L", "I", "F")) and upright.mode != "LA"
         if not is_grey:  # what is transparent is not painted
@@ -109,7 +109,7 @@ def _runs(places: np.ndarray, size: int) -> list[int]:
 
 
 def _named_by_folder(
-    source: Source, pictures: list[LabelledPicture], by_folder: bool | None
+    source: LabelFolder, pictures: list[LabelledPicture], by_folder: bool | None
 ) -> tuple[LabelledPicture, ...]:
     members = defaultdict(list)
     for picture in pictures:

@@ -8,10 +8,10 @@ from typing import Any
 
 from detection.errors import LabelError
 from detection.labels import coco, masks, voc, yolo
-from detection.labels.classes import settle_classes
+from detection.labels.classes import resolve_classes
 from detection.labels.given_split import with_given_split
 from detection.labels.model import LabelSet
-from detection.labels.source import Source
+from detection.labels.source import LabelFolder
 
 FORMATS: dict[str, Any] = {"coco": coco, "yolo": yolo, "voc": voc, "masks": masks}
 
@@ -32,19 +32,19 @@ def read_labels(
     """
     if not Path(folder).is_dir():
         raise LabelError(f"{folder}: no such folder")
-    source = Source(Path(folder))
+    source = LabelFolder(Path(folder))
     format, files = _label_files(source, format)
     options = {"by_folder": mask_classes_by_folder} if format == "masks" else {}
     labels = FORMATS[format].read(source, files, **options)
     times = Counter(picture.name for picture in labels.pictures)
     source.faults += [f"{name}: it is labelled {n} times over" for name, n in times.items() if n > 1]
     pictures = sorted(with_given_split(source, labels.pictures), key=lambda picture: picture.name)
-    labels = settle_classes(source, replace(labels, pictures=tuple(pictures)), rename or {}, drop, classes)
+    labels = resolve_classes(source, replace(labels, pictures=tuple(pictures)), rename or {}, drop, classes)
     source.stop_at_faults()
     return replace(labels, notes=tuple(source.notes))
 
 
-def _label_files(source: Source, format: str | None) -> tuple[str, list[Path]]:
+def _label_files(source: LabelFolder, format: str | None) -> tuple[str, list[Path]]:
     if format is not None and format not in FORMATS:
         raise LabelError(f"The format '{format}' is none of {', '.join(FORMATS)}")
     names = [format] if format else list(FORMATS)

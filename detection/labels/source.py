@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
-from detection.errors import LabelError, PictureError
+from detection.errors import ImageError, LabelError
 from detection.labels.model import LabelledPicture, Mark, some
-from detection.runtime.pictures import SUFFIXES, picture_size
-from detection.text import decoded
+from detection.runtime.pictures import SUFFIXES, image_size
+from gpr_utils.encoding import decode_text
 
 MASK_FOLDERS = {"mask", "masks", "ground_truth", "groundtruth", "gt", "label", "labels", "annotations"}
 #: Folders that say what kind of file they hold, and nothing of its content.
@@ -46,7 +46,7 @@ def split_named(word: str) -> str | None:
     return match.lastgroup if match else None
 
 
-class Source:
+class LabelFolder:
     """Readers raise `ValueError` inside `checking`, which notes the fault and goes on to the next file."""
 
     def __init__(self, root: Path) -> None:
@@ -82,7 +82,7 @@ class Source:
         where = ", ".join(filter(None, [self.name(path), place]))
         try:
             yield
-        except PictureError as error:
+        except ImageError as error:
             self.faults.append(str(error).removeprefix(f"{self.root}{os.sep}"))
         except OSError as error:
             self.faults.append(f"{where}: {error.strerror}")
@@ -138,7 +138,7 @@ class Source:
 
     def picture(self, path: Path, stated_size: Sequence[float] = (0, 0)) -> LabelledPicture:
         """The picture with no marks yet. A tool that did not know the size states 0."""
-        width, height = picture_size(path)
+        width, height = image_size(path)
         if all(stated_size) and tuple(stated_size) != (width, height):
             raise ValueError(
                 f"its labels were drawn on {stated_size[0]:g} x {stated_size[1]:g} pixels, "
@@ -168,7 +168,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return decoded(read_bytes(path))
+    return decode_text(read_bytes(path))
 
 
 def filled_lines(path: Path) -> list[tuple[int, str]]:

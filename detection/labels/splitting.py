@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from detection.errors import LabelError, PictureError
+from detection.errors import ImageError, LabelError
 from detection.labels.given_split import leaks
 from detection.labels.model import SPLITS, LabelledPicture, LabelSet, some
 from detection.runtime.pictures import read_picture
@@ -79,7 +79,7 @@ def _identical(pictures: Sequence[LabelledPicture]) -> list[list[int]]:
     def fingerprint(picture: LabelledPicture) -> object:
         try:
             pixels = read_picture(picture.path)
-        except PictureError as error:
+        except ImageError as error:
             return error
         return pixels.shape, hashlib.sha256(pixels.tobytes()).digest()
 
@@ -87,7 +87,7 @@ def _identical(pictures: Sequence[LabelledPicture]) -> list[list[int]]:
     with ThreadPoolExecutor(4) as pool:
         for index, key in enumerate(pool.map(fingerprint, pictures)):
             same[key].append(index)
-    if faults := [str(key) for key in same if isinstance(key, PictureError)]:
+    if faults := [str(key) for key in same if isinstance(key, ImageError)]:
         raise LabelError(*faults)
     return [indices for indices in same.values() if len(indices) > 1]
 

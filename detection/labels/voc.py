@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 from detection.labels.classes import class_lists
 from detection.labels.model import LabelledPicture, LabelSet, Mark
-from detection.labels.source import Source, checked_mark, number, read_bytes
+from detection.labels.source import LabelFolder, checked_mark, number, read_bytes
 
 
-def label_files(source: Source) -> list[Path]:
+def label_files(source: LabelFolder) -> list[Path]:
     files = []
     for path in source.with_suffix(".xml"):
         with source.checking(path):
@@ -18,7 +18,7 @@ def label_files(source: Source) -> list[Path]:
     return files
 
 
-def read(source: Source, files: list[Path]) -> LabelSet:
+def read(source: LabelFolder, files: list[Path]) -> LabelSet:
     pictures = []
     for path in files:
         with source.checking(path):
@@ -27,7 +27,7 @@ def read(source: Source, files: list[Path]) -> LabelSet:
     return LabelSet(tuple(listed), (*pictures, *source.unlabelled(pictures)))
 
 
-def _picture(source: Source, path: Path) -> LabelledPicture:
+def _picture(source: LabelFolder, path: Path) -> LabelledPicture:
     try:
         root = ElementTree.fromstring(read_bytes(path).lstrip())
     except (ElementTree.ParseError, LookupError, ValueError) as error:

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from detection.atomic import atomic_path
 from detection.errors import LabelError
+from detection.labels.contact_sheet import Panel, draw_sheet
 from detection.labels.given_split import leaks
 from detection.labels.model import FORMAT_VERSION, SPLITS, LabelledPicture, LabelSet
 from detection.labels.source import checked_mark, shared_length
 from detection.runtime.pictures import read_picture
-from detection.sheet import Panel, draw_sheet
+from gpr_utils.atomic import atomic_path
 
 SHEET_NAME = "samples.jpg"
 _SAMPLES = 24

@@ -8,12 +8,12 @@ import numpy as np
 
 from detection.labels.classes import class_lists, is_class_list
 from detection.labels.model import LabelledPicture, LabelSet, Mark
-from detection.labels.source import Source, checked_mark, filled_lines, number, read_bytes, shared_length
+from detection.labels.source import LabelFolder, checked_mark, filled_lines, number, read_bytes, shared_length
 
 _STARTS_WITH_BOX = re.compile(rb"\W*\d+(?:\s+[\d.]+){4}")
 
 
-def label_files(source: Source) -> list[Path]:
+def label_files(source: LabelFolder) -> list[Path]:
     files = []
     for path in source.with_suffix(".txt"):
         with source.checking(path):
@@ -24,7 +24,7 @@ def label_files(source: Source) -> list[Path]:
     return files
 
 
-def read(source: Source, files: list[Path]) -> LabelSet:
+def read(source: LabelFolder, files: list[Path]) -> LabelSet:
     lists, pictures = class_lists(source), []
     if not lists:
         source.notes.append("No data.yaml, classes.txt or .names file names the classes, so numbers do")

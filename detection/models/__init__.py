@@ -1,16 +1,16 @@
 """Detector parts. Importing this package registers them with MMDetection."""
 
 import detection.compat  # noqa: F401 (before mmdet)
-from detection.models.aspp import ASPP
-from detection.models.attention import C3CSFM
-from detection.models.backbone import YOLOv5Backbone
-from detection.models.bifpn import BiFPNConcat
+from detection.models.backbones.resnet import PretrainedResNet
+from detection.models.backbones.yolov5 import YOLOv5Backbone
 from detection.models.detector import YOLOv5
-from detection.models.head import YOLOv5Head
-from detection.models.loss import YOLOv5Loss
-from detection.models.mdfpn import MDFPN
-from detection.models.neck import YOLOv5Neck
-from detection.models.resnet import PretrainedResNet
+from detection.models.heads.yolov5 import YOLOv5Head
+from detection.models.layers.aspp import ASPP
+from detection.models.layers.attention import C3CSFM
+from detection.models.losses.yolov5 import YOLOv5Loss
+from detection.models.necks.bifpn import BiFPNConcat
+from detection.models.necks.mdfpn import MDFPN
+from detection.models.necks.yolov5 import YOLOv5Neck
 
 __all__ = [
     "ASPP",

@@ -6,7 +6,7 @@ from mmdet.registry import MODELS
 from torch import Tensor, nn
 
 from detection.errors import DetectionError
-from detection.models.blocks import set_activation
+from detection.models.layers.blocks import set_activation
 
 
 @MODELS.register_module()

@@ -17,7 +17,7 @@ _LEVELLING_GAMMA = 0.7
 
 
 @dataclass(frozen=True)
-class Frame:
+class ImageFrame:
     """A tile's pixels. They show the picture's `window` (x0, y0, x1, y1), enlarged by `zoom` (x, y)."""
 
     pixels: np.ndarray
@@ -76,16 +76,16 @@ class Framing:
         zoom: tuple[float, float],
         corner: tuple[int, int],
         tile_size: Sequence[int],
-    ) -> Frame:
+    ) -> ImageFrame:
         (x, y), (height, width) = corner, tile_size
         part = resized[y : y + height, x : x + width]
         pixels = np.empty((height, width, 3), np.uint8)
         pixels[len(part) :], pixels[:, part.shape[1] :] = self.fill, self.fill
         pixels[: len(part), : part.shape[1]] = part
         window = (x / zoom[0], y / zoom[1], (x + part.shape[1]) / zoom[0], (y + len(part)) / zoom[1])
-        return Frame(pixels, window, zoom)
+        return ImageFrame(pixels, window, zoom)
 
-    def frames(self, picture: np.ndarray, tile_size: Sequence[int]) -> Iterator[Frame]:
+    def frames(self, picture: np.ndarray, tile_size: Sequence[int]) -> Iterator[ImageFrame]:
         """Every tile of a uint8 picture, H x W x 3."""
         resized, zoom = self.resize(picture, tile_size)
         return (

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from detection.errors import PictureError
+from detection.errors import ImageError
 
 SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 _KINDS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
@@ -26,20 +26,20 @@ def png_twins(pictures: Sequence[Path]) -> set[Path]:
 
 
 @contextmanager
-def opened(path: str | Path) -> Iterator[Image.Image]:
+def open_image(path: str | Path) -> Iterator[Image.Image]:
     """The file in Pillow, which refuses more than 179 million pixels."""
     try:
         with Image.open(path, formats=_KINDS) as file:
             yield file
     except Image.DecompressionBombError as error:
-        raise PictureError(f"{path}: it has too many pixels; cut it into parts") from error
+        raise ImageError(f"{path}: it has too many pixels; cut it into parts") from error
     except (OSError, SyntaxError, ValueError) as error:  # Pillow's words for a damaged file
-        raise PictureError(f"{path}: it is missing, damaged or not a picture") from error
+        raise ImageError(f"{path}: it is missing, damaged or not a picture") from error
 
 
-def picture_size(path: str | Path) -> tuple[int, int]:
+def image_size(path: str | Path) -> tuple[int, int]:
     """The width and height of the upright picture, from its header alone."""
-    with opened(path) as file:
+    with open_image(path) as file:
         # A PNG would be decoded whole in the search for a tag that it does not announce.
         has_tags = file.format != "PNG" or "exif" in file.info
         # Pillow itself turns a TIFF.
@@ -54,7 +54,7 @@ def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
 
     With `any_exposure`, for a model that levels its pictures, a deep one keeps its detail however dark it is.
     """
-    with opened(path) as file:
+    with open_image(path) as file:
         picture = ImageOps.exif_transpose(file)
         if not picture.mode.startswith(("I", "F")):
             if picture.mode == "L":  # three views of one channel, which a large picture is quicker as
@@ -66,7 +66,7 @@ def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
         top for top in (1, 255, 4095, 65535) if levels.max() <= top and (top > 1 or picture.mode == "F")
     ]
     if not ranges or levels.min() < 0:
-        raise PictureError(f"{path}: its levels do not lie from 0 to 65,535; save it with 8 or 16 bits")
+        raise ImageError(f"{path}: its levels do not lie from 0 to 65,535; save it with 8 or 16 bits")
     top = float(ranges[0])
     if any_exposure and top > 255:
         top = float(np.clip(_HIGHLIGHT_MEDIANS * np.median(levels[::4, ::4]), 255, top))

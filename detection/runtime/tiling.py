@@ -17,7 +17,7 @@ _SEAM_IOU = 0.2
 
 
 @dataclass(frozen=True)
-class Tile:
+class TileWindow:
     """What one tile saw, in the whole picture's pixels."""
 
     start: float
@@ -31,7 +31,7 @@ def scan(
     width: int,
     overlap: int,
     score_threshold: float,
-) -> Iterator[Tile]:
+) -> Iterator[TileWindow]:
     """Run the model along a picture one tile high, whose `columns(start, stop)` are asked for as needed."""
     tile_width = predictor.card.tile_size[1]
     starts = tile_starts(width, tile_width, overlap)
@@ -44,10 +44,12 @@ def scan(
         for start, found in zip(group, predictor.predict(batch, score_threshold), strict=True):
             stop = min(start + tile_width, width)
             boxes = _between(found.boxes + np.array([start, 0, start, 0]), start, stop)
-            yield Tile(start, stop, Detections(boxes, found.scores, found.labels)[boxes[:, 2] > boxes[:, 0]])
+            yield TileWindow(
+                start, stop, Detections(boxes, found.scores, found.labels)[boxes[:, 2] > boxes[:, 0]]
+            )
 
 
-def join(tiles: Iterator[Tile]) -> Detections:
+def join(tiles: Iterator[TileWindow]) -> Detections:
     """One box for each object, however many tiles it crosses, best first.
 
     Each tile speaks for the stretch up to the middle of its overlaps, where it has the better view.
@@ -85,7 +87,7 @@ def _between(boxes: np.ndarray, left: float, right: float) -> np.ndarray:
     return np.clip(boxes, (left, -np.inf, left, -np.inf), (right, np.inf, right, np.inf))
 
 
-def _partners(left: Tile, right: Tile) -> dict[int, int]:
+def _partners(left: TileWindow, right: TileWindow) -> dict[int, int]:
     """For boxes of the right tile, the box of the left one that is the same object. Sure pairs go first."""
     a, b = (_between(tile.found.boxes, right.start, left.stop) for tile in (left, right))
     agreement = iou(a[:, None], b[None])

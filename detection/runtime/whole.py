@@ -10,7 +10,7 @@ from detection.errors import DetectionError
 from detection.runtime.framing import Framing
 from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
-from detection.runtime.tiling import Tile, join
+from detection.runtime.tiling import TileWindow, join
 
 _TILES_PER_BATCH = 8
 
@@ -42,15 +42,15 @@ def merge(seen: Iterable[tuple[Sequence[float], Detections]]) -> Detections:
     for (x0, y0, x1, y1), found in sorted(seen, key=lambda pair: (pair[0][1], pair[0][0])):
         boxes = np.clip(found.boxes + np.array([x0, y0] * 2), [x0, y0] * 2, [x1, y1] * 2)
         inside = replace(found, boxes=boxes)[(boxes[:, 2:] > boxes[:, :2]).all(1)]
-        placed.append(((y0, y1), Tile(x0, x1, inside)))
+        placed.append(((y0, y1), TileWindow(x0, x1, inside)))
     rows = [
-        Tile(top, bottom, _transposed(_joined([tile for _, tile in row])))
+        TileWindow(top, bottom, _transposed(_joined([tile for _, tile in row])))
         for (top, bottom), row in groupby(placed, key=lambda pair: pair[0])
     ]
     return _transposed(_joined(rows))
 
 
-def _joined(tiles: list[Tile]) -> Detections:
+def _joined(tiles: list[TileWindow]) -> Detections:
     return tiles[0].found if len(tiles) == 1 else join(iter(tiles))
 
 
@@ -74,7 +74,7 @@ def _detect_round(
     along_x = (lambda found: found) if wrap == "x" else _transposed
     found = _shifted(along_x(detect(predictor, extended, score_threshold)), -margin)
     # Two turns laid end to end meet as any two tiles do. The turn round that seam holds each object once.
-    found = _joined([Tile(at - margin, at + turn + margin, _shifted(found, at)) for at in (0, turn)])
+    found = _joined([TileWindow(at - margin, at + turn + margin, _shifted(found, at)) for at in (0, turn)])
     middles = found.boxes[:, ::2].mean(1)
     found = found[(turn / 2 <= middles) & (middles < 1.5 * turn)]
     return along_x(_shifted(found, -turn * (found.boxes[:, 0] >= turn)))

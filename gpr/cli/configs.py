@@ -14,7 +14,7 @@ from gpr.cli.parameters import OUT_FOLDER
 )
 def configs(out: Path | None) -> None:
     """List the packaged configs by the names that `gpr train` takes."""
-    from gpr.packaged import CONFIGS
+    from gpr.models import CONFIGS
 
     if out is None:
         for path in sorted(CONFIGS.rglob("*.py")):

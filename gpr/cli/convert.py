@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import Input, expand
 from gpr.cli.outcomes import exit_if_failed, run_each
 from gpr.cli.parameters import OUT_FOLDER, reading_options
 from gpr.errors import InputError
-from gpr.options import Reading
+from gpr.inputs import Input, expand
+from gpr.options import ReadOptions
 
 
 def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -63,7 +63,7 @@ def convert(
     recipe: Path | None,
     raw: bool,
     bare: bool,
-    reading: Reading,
+    reading: ReadOptions,
 ) -> None:
     """Process radar files, or all those in a folder, and save them in another format.
 

@@ -60,7 +60,7 @@ def dataset(
     """Make a data set of a reviewed output folder, or of pictures with COCO, YOLO, VOC or mask labels."""
     from detection.labels import LabelError, read_labels, split_labels, write_dataset
     from detection.labels.writing import SHEET_NAME, check_free
-    from gpr.survey.examination.store import Store
+    from gpr.survey.inference.store import Store
 
     is_review = Store(source).record_path.is_file() and not kind
     if is_review and (group_by or mask_classes):

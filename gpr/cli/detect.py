@@ -8,7 +8,7 @@ import click
 
 from gpr.cli.parameters import LANGUAGE, OUT_FOLDER, RULES, Between, reading_options
 from gpr.errors import InputError
-from gpr.options import POLARITIES, Reading
+from gpr.options import POLARITIES, ReadOptions
 
 
 @click.command()
@@ -42,7 +42,7 @@ def detect(
     rules: Path | None,
     polarity: str | None,
     wrap: str | None,
-    reading: Reading,
+    reading: ReadOptions,
 ) -> None:
     """Find defects, thickness and steel in radar files, folders or a survey.toml, and write the report.
 
@@ -51,7 +51,7 @@ def detect(
     With --model magnet, or another model that learnt from picture files, each picture of a part is passed or
     rejected.
     """
-    from gpr.packaged import load_predictor, model_path
+    from gpr.models import load_predictor, model_path
 
     with _blaming_the_model():
         path = model_path(model)
@@ -60,7 +60,7 @@ def detect(
         from gpr.cli.parts import inspect_parts
         from gpr.parts.judging import Inspector
 
-        if cluster or rules or polarity or reading != Reading():
+        if cluster or rules or polarity or reading != ReadOptions():
             raise click.UsageError("Pictures of parts take only --threshold, --jobs, --language and --wrap.")
         with _blaming_the_model():
             inspector = Inspector.of(path, predictor, threshold, wrap)
@@ -68,12 +68,12 @@ def detect(
     else:
         from gpr.cli.tunnel import examine_tunnel, survey_of
         from gpr.lining.model import Model
-        from gpr.survey.examination.runs import model_facts
+        from gpr.survey.inference.files import model_info
 
         if wrap:
             raise click.UsageError("--wrap is for a model that inspects pictures of parts.")
         with _blaming_the_model():
-            facts = model_facts(model, Model.of(path, predictor, 1), threshold)
+            facts = model_info(model, Model.of(path, predictor, 1), threshold)
         survey, mistakes = survey_of(inputs, out, reading, facts.classes, rules, language, polarity)
         examine_tunnel(survey, mistakes, facts, out, jobs, cluster)
 

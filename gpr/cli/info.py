@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gpr.cli.inputs import Input, expand
 from gpr.cli.outcomes import attempt, exit_if_failed
 from gpr.cli.parameters import reading_options
 from gpr.errors import InputError
+from gpr.inputs import Input, expand
 from gpr.instruments import INSTRUMENTS
-from gpr.options import Reading
+from gpr.options import ReadOptions
 
 if TYPE_CHECKING:
     from gpr.io import FileLine
@@ -23,7 +23,7 @@ _MARKS_SHOWN = 8
 @click.argument("files", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with an object for each line.")
 @reading_options
-def info(files: tuple[str, ...], as_json: bool, reading: Reading) -> None:
+def info(files: tuple[str, ...], as_json: bool, reading: ReadOptions) -> None:
     """Show the size, axes, antenna and marks of radar files, or of all those in a folder."""
     outcomes = []
     for item in expand(files, reading):
@@ -66,7 +66,7 @@ def _facts(item: Input) -> dict[str, Any]:
 
 
 def _estimated_mhz(line: "FileLine") -> float | None:
-    from gpr.processing.spectrum import estimate_antenna_mhz
+    from gpr.processing.steps.spectrum import estimate_antenna_mhz
 
     try:
         return estimate_antenna_mhz(line)

@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 
 import click
 
-from gpr.cli.inputs import Input
 from gpr.cli.output import tell
-from gpr.errors import attempted
+from gpr.errors import try_on_file
+from gpr.inputs import Input
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class Outcome(Generic[T]):
 
 def attempt(item: Input, job: Callable[[Input], T]) -> Outcome[T]:
     """Run the job and print nothing. Warnings are caught process-wide, so run one attempt to a process."""
-    return Outcome(item, *attempted(lambda: job(item), item.path))
+    return Outcome(item, *try_on_file(lambda: job(item), item.path))
 
 
 def run_each(items: Iterable[Input], job: Callable[[Input], T]) -> list[Outcome[T]]:

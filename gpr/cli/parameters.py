@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from gpr.instruments import INSTRUMENTS
-from gpr.options import LANGUAGES, Reading
+from gpr.options import LANGUAGES, ReadOptions
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ def reading_options(command: Callable[..., T]) -> Callable[..., T]:
 
     @functools.wraps(command)
     def gathered(*args: Any, **options: Any) -> T:
-        reading = Reading(**{f.name: options.pop(f.name) for f in fields(Reading)})
+        reading = ReadOptions(**{f.name: options.pop(f.name) for f in fields(ReadOptions)})
         if reading.dt_ns and reading.window_ns:
             raise click.UsageError("Give --dt-ns or --window-ns, not both.")
         return command(*args, reading=reading, **options)

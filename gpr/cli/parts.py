@@ -7,23 +7,23 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import find_files
 from gpr.cli.output import refuse, tell, writing
-from gpr.cores import all_cores
 from gpr.errors import InputError
-from gpr.pages import PAGE
+from gpr.inputs import find_files
 from gpr.parts import tables
-from gpr.parts.batch import Part, judge_all
-from gpr.parts.finding import part_pictures
-from gpr.parts.judging import NOT_JUDGED, PASS, REJECT, Inspector, Judgement
+from gpr.parts.batch import InspectedPart, judge_all
+from gpr.parts.discovery import find_part_images
+from gpr.parts.judging import NOT_JUDGED, PASS, REJECT, Inspector, PartVerdict
 from gpr.parts.page import write_report
-from gpr.phrases import Words
+from gpr.phrases import Translator
+from gpr.web.pages import PAGE
+from gpr_utils.cpus import cpu_count
 
 
 def inspect_parts(
     inputs: Sequence[str], inspector: Inspector, out: Path, jobs: int | None, language: str | None
 ) -> None:
-    items = find_files(inputs, out, named=_regular_file, chosen=part_pictures, kind="picture")
+    items = find_files(inputs, out, named=_regular_file, chosen=find_part_images, kind="picture")
     outputs = [out / name for name in (PAGE, *tables.NAMES)]
     if (out / "thickness.csv").exists():
         refuse([f"{out} holds a tunnel's report; choose another output folder"])
@@ -31,13 +31,15 @@ def inspect_parts(
     if clashes := [path for path in outputs if path.resolve() in read]:
         refuse([f"the output {clashes[0]} would overwrite an input; choose another output folder"])
 
-    parts: dict[str, Part] = {}
+    parts: dict[str, InspectedPart] = {}
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
-        judged = judge_all(inspector, [item.path for item in items if not item.problem], jobs or all_cores())
+        judged = judge_all(inspector, [item.path for item in items if not item.problem], jobs or cpu_count())
         with click.progressbar(items, label="Inspecting", hidden=not sys.stdout.isatty()) as bar:
             for item in bar:
-                parts[item.name] = Part(Judgement(problem=item.problem)) if item.problem else next(judged)
+                parts[item.name] = (
+                    InspectedPart(PartVerdict(problem=item.problem)) if item.problem else next(judged)
+                )
         judgements = {name: part.judgement for name, part in parts.items()}
         for name, judgement in judgements.items():
             if not judgement.shape:
@@ -48,7 +50,7 @@ def inspect_parts(
         # A mistyped name must not replace an earlier report with an empty one.
         if any(is_read) or not any(path.exists() for path in outputs):
             tables.write_tables(judgements, inspector.predictor.card.classes, out)
-            write_report(parts, inspector, Words(language or "en"), out / PAGE)
+            write_report(parts, inspector, Translator(language or "en"), out / PAGE)
             counts = Counter(judgement.verdict for judgement in judgements.values())
             unjudged = f", {counts[NOT_JUDGED]:,} not judged" if counts[NOT_JUDGED] else ""
             click.echo(

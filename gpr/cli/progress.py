@@ -6,9 +6,9 @@ from typing import Self
 
 import click
 
-from gpr.survey.examination.batch import Batch
-from gpr.survey.examination.examining import Task
-from gpr.survey.examination.runs import Run
+from gpr.survey.inference.batch import Batch
+from gpr.survey.inference.files import Run
+from gpr.survey.inference.tasks import Task
 
 #: In a log, a long file is heard of this often.
 _QUIET_S = 10

@@ -19,9 +19,9 @@ from gpr.errors import InputError
 def report(out: Path, language: str | None, rules: Path | None, issuing: bool, with_unreviewed: bool) -> None:
     """Write the report again from an output folder and its review, with no raw file and no model."""
     from gpr.cli.tunnel import publish
-    from gpr.review.folder import Folder
+    from gpr.review.folder import OutputFolder
     from gpr.review.issuing import issue
-    from gpr.survey.examination.store import Store
+    from gpr.survey.inference.store import Store
     from gpr.survey.rules import load_rules
 
     if with_unreviewed and not issuing:
@@ -38,6 +38,6 @@ def report(out: Path, language: str | None, rules: Path | None, issuing: bool, w
             refuse(mistakes)
         survey = replace(record.survey, language=language or record.survey.language, rules=graded)
         store.save(record := replace(record, survey=survey))
-        publish(folder := Folder(out, record))
+        publish(folder := OutputFolder(out, record))
         if issuing:
             click.echo(f"Issued as {issue(folder, with_unreviewed)}")

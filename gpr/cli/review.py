@@ -25,21 +25,21 @@ def review(out: Path, port: int | None, no_browser: bool) -> None:
 
     import waitress
 
-    from gpr.processing.threads import serial_blas
-    from gpr.review.folder import Folder
-    from gpr.review.guard import LOOPBACK
-    from gpr.review.report_keeper import ReportKeeper
+    from gpr.processing.engine.threads import serial_blas
+    from gpr.review.folder import OutputFolder
+    from gpr.review.report_refresher import ReportRefresher
     from gpr.review.server import make_app
+    from gpr.web.guard import LOOPBACK
 
     try:
-        folder = Folder(out)
+        folder = OutputFolder(out)
         if not folder.now().results.passes:
             raise InputError(f"no file in {out} could be examined, so there is nothing to review")
     except (InputError, OSError) as error:
         raise click.BadParameter(reason(error, out), param_hint="OUT") from None
     listener = _listen(LOOPBACK, port)
     port = listener.getsockname()[1]
-    address, keeper = f"http://{LOOPBACK}:{port}/", ReportKeeper(folder)
+    address, keeper = f"http://{LOOPBACK}:{port}/", ReportRefresher(folder)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a burst of tiles is no fault
     server = waitress.create_server(make_app(folder, keeper, port), sockets=[listener], threads=6)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,16 +13,16 @@ import click
 )
 def survey(folder: Path, out: Path | None) -> None:
     """Draft a survey.toml that lists a folder's radar files, and a rule file beside it."""
-    from detection.atomic import atomic_path
-    from gpr.cli.inputs import expand
     from gpr.cli.tunnel import entry_of
+    from gpr.inputs import expand
     from gpr.survey.draft import draft
-    from gpr.survey.rules import EXAMPLE
+    from gpr.survey.rules import EXAMPLE_RULES
+    from gpr_utils.atomic import atomic_path
 
     out = out or folder / "survey.toml"
-    if out.suffix.lower() != ".toml" or out.name.lower() == EXAMPLE.name:
+    if out.suffix.lower() != ".toml" or out.name.lower() == EXAMPLE_RULES.name:
         raise click.BadParameter(
-            f"a survey's name ends in .toml, and is not {EXAMPLE.name}.", param_hint="--out"
+            f"a survey's name ends in .toml, and is not {EXAMPLE_RULES.name}.", param_hint="--out"
         )
     if out.exists():
         raise click.UsageError(f"{out} exists, and is left as it is. Name another file with -o.")
@@ -33,7 +33,10 @@ def survey(folder: Path, out: Path | None) -> None:
         replace(entry_of(item), name=_from(out.parent, item.path)) for item in items if not item.problem
     ]
     try:
-        for path, text in ((out.with_name(EXAMPLE.name), EXAMPLE.read_text("utf-8")), (out, draft(entries))):
+        for path, text in (
+            (out.with_name(EXAMPLE_RULES.name), EXAMPLE_RULES.read_text("utf-8")),
+            (out, draft(entries)),
+        ):
             if not path.exists():
                 with atomic_path(path) as partial:
                     partial.write_text(text, "utf-8", "replace")

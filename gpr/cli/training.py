@@ -29,9 +29,9 @@ def config_command(name: str) -> click.Command:
     )
     @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
     def command(arguments: tuple[str, ...]) -> None:
-        from gpr.packaged import CONFIGS, PACKAGED
+        from gpr.models import CONFIGS, MODELS_DIR
 
         with needing_the_extra():
-            import_module("detection.cli").main(name, arguments, f"gpr {name}", (CONFIGS, PACKAGED))
+            import_module("detection.cli").main(name, arguments, f"gpr {name}", (CONFIGS, MODELS_DIR))
 
     return command

@@ -9,22 +9,22 @@ from pathlib import Path
 
 import click
 
-from gpr.cli.inputs import Input, expand
 from gpr.cli.output import refuse, tell, writing
 from gpr.cli.progress import Progress
-from gpr.cores import all_cores
-from gpr.options import POLARITIES, Reading
-from gpr.pages import PAGE
-from gpr.phrases import Words
-from gpr.report.outputs import NAMES
-from gpr.review.folder import Folder
-from gpr.survey.examination.batch import Batch
-from gpr.survey.examination.runs import ModelFacts, open_runs
-from gpr.survey.examination.store import Record, Store
-from gpr.survey.examination.workers import on_cluster, on_this_machine
+from gpr.inputs import Input, expand
+from gpr.options import POLARITIES, ReadOptions
+from gpr.phrases import Translator
+from gpr.report.outputs import OUTPUT_NAMES
+from gpr.review.folder import OutputFolder
+from gpr.survey.inference.batch import Batch
+from gpr.survey.inference.files import ModelInfo, open_runs
+from gpr.survey.inference.store import Record, Store
+from gpr.survey.inference.workers import on_cluster, on_this_machine
 from gpr.survey.rules import load_rules
 from gpr.survey.survey import Entry, Survey
 from gpr.survey.survey_file import read_survey
+from gpr.web.pages import PAGE
+from gpr_utils.cpus import cpu_count
 
 
 def entry_of(item: Input) -> Entry:
@@ -37,7 +37,7 @@ def entry_of(item: Input) -> Entry:
 def survey_of(
     inputs: Sequence[str],
     out: Path,
-    reading: Reading,
+    reading: ReadOptions,
     classes: tuple[str, ...],
     rules: Path | None,
     language: str | None,
@@ -62,7 +62,7 @@ def survey_of(
     if polarity:
         entries = tuple(replace(entry, sign=POLARITIES[polarity]) for entry in entries)
     read = listed | {path.resolve() for path in (*survey.sources, *(entry.path for entry in entries))}
-    clashes = (out / name for name in NAMES if (out / name).resolve() in read)
+    clashes = (out / name for name in OUTPUT_NAMES if (out / name).resolve() in read)
     mistakes += [
         f"the output {path} would overwrite an input; choose another output folder" for path in clashes
     ]
@@ -70,12 +70,12 @@ def survey_of(
 
 
 def examine_tunnel(
-    survey: Survey, mistakes: list[str], model: ModelFacts, out: Path, jobs: int | None, cluster: str | None
+    survey: Survey, mistakes: list[str], model: ModelInfo, out: Path, jobs: int | None, cluster: str | None
 ) -> None:
-    jobs = jobs or all_cores()
+    jobs = jobs or cpu_count()
     runs = open_runs(survey, model, jobs)
     for run in runs:
-        notices = [notice.told(Words()) for notice in run.opened.placement.notices] if run.opened else []
+        notices = [notice.told(Translator()) for notice in run.opened.placement.notices] if run.opened else []
         tell(run.entry.label, (*run.warnings, *notices), run.error)
     if mistakes:
         refuse(mistakes)
@@ -91,9 +91,11 @@ def examine_tunnel(
         for before, run in zip(runs, record.runs, strict=True):
             tell(run.entry.label, error=None if before.error else run.error)
         # A mistyped name must not replace an earlier report with an empty one.
-        if not all(run.error for run in record.runs) or not any((out / name).exists() for name in NAMES):
+        if not all(run.error for run in record.runs) or not any(
+            (out / name).exists() for name in OUTPUT_NAMES
+        ):
             store.save(record)
-            folder = Folder(out, record)
+            folder = OutputFolder(out, record)
             for one in folder.now().results.passes.values():
                 tell(one.run.entry.label, [w for w in one.examined.warnings if w not in one.run.warnings])
             publish(folder)
@@ -102,9 +104,9 @@ def examine_tunnel(
         raise click.exceptions.Exit(1)
 
 
-def publish(folder: Folder) -> None:
+def publish(folder: OutputFolder) -> None:
     results = folder.now().results
-    words, written = Words(), results.record.survey.alignment.written
+    words, written = Translator(), results.record.survey.alignment.written
     for result in results.cores:
         if result.remark:
             tell(f"the core at {written(result.core.at_m)}", [words(result.remark)])

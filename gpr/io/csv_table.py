@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from detection.atomic import atomic_path
+from gpr_utils.atomic import atomic_path
 
 _FORMULA = ("=", "+", "-", "@")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpr.io.limits import check_shape
-from gpr.io.notices import naming
+from gpr.io.notices import naming_file
 from gpr.radargram import Header
 
 
@@ -45,7 +45,7 @@ class FileLine:
 
     def traces(self, start: int, stop: int) -> np.ndarray:
         start, stop, _ = slice(start, stop).indices(self.shape[1])
-        with naming(self.path):
+        with naming_file(self.path):
             return centred(self.fetch(start, max(start, stop)))
 
 

@@ -13,7 +13,7 @@ def warn(path: Path, message: str) -> None:
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming_file(path: Path) -> Iterator[None]:
     """Put the file's name before any `InputError` of the block."""
     try:
         yield

@@ -15,11 +15,11 @@ from gpr.io.blocks import BLOCK_VALUES, exact_float
 from gpr.io.catalogue import data_file, identify
 from gpr.io.file_line import FileLine
 from gpr.io.formats.raw import Layout
-from gpr.io.notices import naming, warn
+from gpr.io.notices import naming_file, warn
 from gpr.radargram import Applied, Header, Radargram
 
 #: What each header value can be. The interval's range takes in seismic files, which share two formats.
-POSSIBLE = {
+PLAUSIBLE_RANGES = {
     "dt_ns": (1e-5, 1e9),
     "dz_m": (1e-7, 1e3),
     "dx_m": (1e-5, 1e3),
@@ -57,7 +57,7 @@ def open_line(
     component: the field to take from gprMax output, `Ez` unless that is empty.
     """
     path = Path(path)
-    with naming(path):
+    with naming_file(path):
         if path.is_dir():
             raise InputError("it is a folder, not a file")
         if not path.is_file():
@@ -91,7 +91,7 @@ def read(path: str | os.PathLike[str], channel: int = 0, **options: Any) -> Rada
     """
     line = open_line(path, channel, **options)
     samples, traces = line.shape
-    with naming(line.path):
+    with naming_file(line.path):
         stored = line.fetch(0, 1).dtype
     if stored == exact_float(stored):  # and so in this machine's byte order
         return Radargram.of(np.require(line.traces(0, traces), requirements="A"), line.header)
@@ -121,7 +121,7 @@ def _open(
 def _possible(path: Path, line: FileLine) -> Header:
     """The header, with zero (how files say "not set") and impossible values made unknown."""
     header, changes = line.header, dict[str, Any]()
-    for name, (low, high) in POSSIBLE.items():
+    for name, (low, high) in PLAUSIBLE_RANGES.items():
         value = getattr(header, name)
         if value and not low <= value <= high:
             warn(path, f"its header gives {name} = {value:g}, which is impossible and is taken as unknown")
@@ -144,14 +144,12 @@ def _with_given(path: Path, header: Header, instrument: str | None, given: dict[
         header = replace(header, instrument=instrument.lower(), antenna_mhz=profile.antenna_mhz)
     given = {name: float(value) for name, value in given.items() if value is not None}
     for name, value in given.items():
-        low, high = POSSIBLE[name]
+        low, high = PLAUSIBLE_RANGES[name]
         if not low <= value <= high:
             raise InputError(f"{name} = {value:g} is impossible; it must be from {low:g} to {high:g}")
     if "dt_ns" in given and header.dz_m:
         raise InputError("its rows are depths, so a sample interval in time does not apply")
     if "permittivity" in given:  # the history tells a user's value from a file's untouched dial
-        from gpr.processing import permittivity  # late, since recipes are read through this module
-
-        step = Applied(permittivity.name, permittivity.checked({"value": given["permittivity"]}))
+        step = Applied("permittivity", {"value": given["permittivity"]})
         header = replace(header, history=(*header.history, step))
     return replace(header, **given)

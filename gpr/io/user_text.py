@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from detection.text import decoded
 from gpr.errors import InputError, reason
 from gpr.io.limits import read_whole
+from gpr_utils.encoding import decode_text
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ _MOST_TEXT = 2000
 def read_text(path: Path) -> str:
     data = read_whole(path, MAX_BYTES)
     try:
-        text = decoded(data)
+        text = decode_text(data)
     except ValueError as error:
         raise InputError(str(error)) from None
     return "\n".join(text.replace("\r\r\n", "\n").rstrip("\x1a").splitlines())
@@ -40,7 +40,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def plain(text: object) -> str:
+def normalise_text(text: object) -> str:
     """Full-width and other compatibility forms as their usual characters, with single spaces."""
     return " ".join(unicodedata.normalize("NFKC", str(text)).replace("\u200b", "").split())
 
@@ -50,7 +50,7 @@ def suggestion(given: str, known: Iterable[str]) -> str:
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
 
 
-class Section:
+class TomlTable:
     """A TOML table whose mistakes are collected, so that the user hears of them all at once."""
 
     def __init__(self, values: Any, where: str, mistakes: list[str]) -> None:
@@ -62,7 +62,7 @@ class Section:
             self.complain("it must be a table of key = value lines")
             return
         for key, value in values.items():
-            spelled = plain(key).lower().replace("-", "_").replace(" ", "_")
+            spelled = normalise_text(key).lower().replace("-", "_").replace(" ", "_")
             if spelled in self._values:
                 self.complain(f"{spelled} is given twice")
             self._values[spelled] = value
@@ -85,15 +85,15 @@ class Section:
             self.complain(f"{key}: {error}")
             return None
 
-    def section(self, key: str) -> "Section":
+    def section(self, key: str) -> "TomlTable":
         self._asked.append(key)
-        return Section(self._values.get(key, {}), f"{self.where} [{key}]", self._mistakes)
+        return TomlTable(self._values.get(key, {}), f"{self.where} [{key}]", self._mistakes)
 
-    def sections(self, key: str) -> list["Section"]:
+    def sections(self, key: str) -> list["TomlTable"]:
         self._asked.append(key)
         tables = self._values.get(key, [])
         return [
-            Section(table, f"{self.where} [[{key}]] {number}", self._mistakes)
+            TomlTable(table, f"{self.where} [[{key}]] {number}", self._mistakes)
             for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1)
         ]
 
@@ -123,7 +123,7 @@ def as_flag(value: Any) -> bool:
 
 def as_choice(choices: dict[str, T]) -> Callable[[Any], T]:
     def convert(value: Any) -> T:
-        if (word := plain(value).lower()) not in choices:
+        if (word := normalise_text(value).lower()) not in choices:
             raise InputError(f"{str(value)[:40]!r} is unknown; {suggestion(word, choices)}")
         return choices[word]
 
@@ -133,7 +133,7 @@ def as_choice(choices: dict[str, T]) -> Callable[[Any], T]:
 def as_number(low: float, high: float) -> Callable[[Any], float]:
     def convert(value: Any) -> float:
         try:
-            number = float(plain(value))
+            number = float(normalise_text(value))
         except ValueError:
             number = math.nan
         if not low <= number <= high:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from detection.atomic import atomic_path
 from gpr.errors import InputError
 from gpr.io.file_line import FileLine
 from gpr.io.formats import dzt, hdf5, npy, segy, text
 from gpr.io.limits import check_shape
 from gpr.radargram import Line
+from gpr_utils.atomic import atomic_path
 
 _WRITERS: dict[str, Callable[[Line, Path], None]] = {
     "h5": hdf5.write,

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.errors import InputError, InputWarning
+from gpr.lining.bscan import Axis, BScan, Scale
 from gpr.lining.findings import Finding, find_defects
-from gpr.lining.image_picture import ImagePicture
+from gpr.lining.image_bscan import ImageBScan
 from gpr.lining.model import Model, load_model
-from gpr.lining.picture import Axis, Picture, Scale
-from gpr.lining.radar_picture import RadarPicture
+from gpr.lining.radar_bscan import RadarBScan
 from gpr.lining.structure import Points, Structure, StructureReader
 from gpr.lining.timing import Timing
-from gpr.processing.threads import serial_blas
+from gpr.processing.engine.threads import serial_blas
 from gpr.radargram import Line
 
 #: The simulated antennas, widened by how far off their stated frequencies are in training.
@@ -45,11 +45,11 @@ def assess(
     """Run a model, by default the packaged one at its own threshold, along a raw line or an image."""
     model = model or load_model()
     with serial_blas():  # idle BLAS threads spin, on the cores that the model needs
-        return assess_stretch(picture_of(line, model.scale, sign), model, threshold)
+        return assess_stretch(bscan_of(line, model.scale, sign), model, threshold)
 
 
 def assess_stretch(
-    picture: Picture, model: Model, threshold: float | None, start: float = -np.inf, stop: float = np.inf
+    picture: BScan, model: Model, threshold: float | None, start: float = -np.inf, stop: float = np.inf
 ) -> Assessment:
     """What lies from trace `start` up to `stop`. A finding that crosses either end reaches on past it."""
     window = _window(picture, start, stop)
@@ -71,16 +71,16 @@ def assess_stretch(
     return Assessment(
         [finding for finding in findings if finding.x1 > start and finding.x0 < stop],
         Structure(inside(structure.back), inside(structure.rebar), inside(structure.arches)),
-        picture.timing if isinstance(picture, RadarPicture) else None,
+        picture.timing if isinstance(picture, RadarBScan) else None,
         last_sample_of(picture),
     )
 
 
-def last_sample_of(picture: Picture) -> float:
+def last_sample_of(picture: BScan) -> float:
     return float(picture.down.index_at(picture.recorded_rows))
 
 
-def _window(picture: Picture, start: float, stop: float) -> Picture:
+def _window(picture: BScan, start: float, stop: float) -> BScan:
     """Some of the picture's columns, with the gains and the time zero of the whole line."""
     left, right = np.clip(picture.along.position_of([start, stop]), 0, picture.width)
     first = max(int(left) // _MARGIN_COLUMNS - 1, 0) * _MARGIN_COLUMNS
@@ -91,15 +91,15 @@ def _window(picture: Picture, start: float, stop: float) -> Picture:
     return window
 
 
-def picture_of(line: Line, scale: Scale, sign: int | None = None) -> Picture:
+def bscan_of(line: Line, scale: Scale, sign: int | None = None) -> BScan:
     if line.header.is_image:
-        return ImagePicture(line.traces(0, line.shape[1]), scale)
+        return ImageBScan(line.traces(0, line.shape[1]), scale)
     for applied in line.header.history:
         if applied.step not in _HARMLESS_STEPS:
             raise InputError(
                 f"the step '{applied.step}' has changed what the model measures; give the raw file"
             )
-    picture = RadarPicture(line, scale, sign)
+    picture = RadarBScan(line, scale, sign)
     low_mhz, high_mhz = KNOWN_MHZ
     if not low_mhz <= picture.antenna_mhz <= high_mhz:
         message = f"the model knows antennas of {low_mhz} to {high_mhz} MHz, not {picture.antenna_mhz:g}"

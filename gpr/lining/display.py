@@ -11,7 +11,7 @@ from gpr.lining.timing import Timing
 from gpr.physics import period_ns
 from gpr.plot import bscan_pixels, grey_limits, strongest
 from gpr.processing import DEFAULT_CHAIN, lazy, process
-from gpr.processing.lines import LazyLine
+from gpr.processing.engine.blocks import LazyLine
 from gpr.radargram import Applied
 
 _ROWS_PER_PERIOD = 9

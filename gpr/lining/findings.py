@@ -8,7 +8,7 @@ import numpy as np
 from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
 from detection.runtime.tiling import join, scan
-from gpr.lining.picture import Picture
+from gpr.lining.bscan import BScan
 
 #: A faint stretch of a defect still counts towards its length, down to this part of the threshold.
 _FAINT = 0.5
@@ -31,7 +31,7 @@ class Finding:
 
 
 def find_defects(
-    picture: Picture, pixels: Callable[[int, int], np.ndarray], predictor: Predictor, threshold: float
+    picture: BScan, pixels: Callable[[int, int], np.ndarray], predictor: Predictor, threshold: float
 ) -> list[Finding]:
     """The findings in order along the line. `pixels` is asked for overlapping strips, from left to right."""
     card, power = predictor.card, picture.score_power

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from detection.runtime.predictor import Predictor
 from gpr.errors import InputError
-from gpr.lining.picture import Scale
-from gpr.packaged import load_predictor, model_path
+from gpr.lining.bscan import Scale
+from gpr.models import load_predictor, model_path
 
 
 @dataclass(frozen=True)

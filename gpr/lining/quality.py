@@ -6,8 +6,8 @@ import numpy as np
 
 from gpr.lining.timing import Timing
 from gpr.physics import LIGHT_M_PER_NS, period_ns
-from gpr.processing.curves import median_trace
-from gpr.processing.lines import LazyLine, is_live
+from gpr.processing.engine.blocks import LazyLine, is_live
+from gpr.processing.estimators.curves import median_trace
 
 #: Parts of a trace, in periods after the direct wave's main peak. No echo is as early as the front.
 _FRONT, _SHALLOW, _ECHOES = (-0.9, 0.25), (0.6, 2.5), (1.0, 7.0)

@@ -11,10 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from detection.runtime.predictor import Session
 from gpr.errors import InputWarning
-from gpr.lining.picture import Picture, Scale
-from gpr.packaged import PACKAGED
+from gpr.lining.bscan import BScan, Scale
+from gpr.models import MODELS_DIR
 
-NETWORK = PACKAGED / "structure.onnx"
+NETWORK = MODELS_DIR / "structure.onnx"
 FORMAT_VERSION = 1
 CARD_KEY = "structure_card"
 KINDS = ("back", "rebar", "arch")
@@ -60,7 +60,7 @@ def _network(threads: int | None) -> tuple[Session, dict[str, Any]]:
 class StructureReader:
     """Takes a picture's strips from left to right, and keeps only what it finds in them."""
 
-    def __init__(self, picture: Picture, threads: int | None = None) -> None:
+    def __init__(self, picture: BScan, threads: int | None = None) -> None:
         self._picture = picture
         self._session, card = _network(threads)
         self._thresholds: dict[str, float] = card["thresholds"]

@@ -10,7 +10,7 @@ from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
 from detection.runtime.whole import detect
 from gpr.errors import InputError
-from gpr.packaged import load_predictor, model_path
+from gpr.models import load_predictor, model_path
 
 PASS, REJECT, NOT_JUDGED = "pass", "reject", "not judged"
 _LEAST_SIDE_PX = 16
@@ -20,7 +20,7 @@ _NOTHING = Detections(np.zeros((0, 4)), np.zeros(0), np.zeros(0, int))
 
 
 @dataclass(frozen=True)
-class Judgement:
+class PartVerdict:
     """`found` is in the upright picture's pixels, and its labels index the model's classes."""
 
     found: Detections = _NOTHING
@@ -64,12 +64,12 @@ class Inspector:
         framing = self.predictor.card.framing
         return read_picture(path, any_exposure=bool(framing and framing.levelled))
 
-    def judge(self, picture: np.ndarray) -> Judgement:
+    def judge(self, picture: np.ndarray) -> PartVerdict:
         """`picture` is uint8, H x W x 3."""
         if problem := _unfit(picture):
-            return Judgement(problem=problem, shape=picture.shape[:2])
+            return PartVerdict(problem=problem, shape=picture.shape[:2])
         found, card = detect(self.predictor, picture, self.threshold, self.wrap), self.predictor.card
-        return Judgement(found.without(card.harmless, card.classes), shape=picture.shape[:2])
+        return PartVerdict(found.without(card.harmless, card.classes), shape=picture.shape[:2])
 
 
 def _unfit(picture: np.ndarray) -> str:

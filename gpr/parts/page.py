@@ -6,15 +6,17 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
-from detection.sheet import class_colour
-from gpr.pages import write_template
-from gpr.parts.batch import MOST_SHOWN, Part
+from detection.labels.contact_sheet import class_colour
+from gpr.parts.batch import MOST_SHOWN, InspectedPart
 from gpr.parts.judging import Inspector
-from gpr.phrases import Words
+from gpr.phrases import Translator
+from gpr.web.pages import write_template
 
 
-def write_report(parts: Mapping[str, Part], inspector: Inspector, words: Words, path: Path) -> None:
-    groups: dict[str, list[tuple[str, Part]]] = {verdict: [] for verdict in MOST_SHOWN}
+def write_report(
+    parts: Mapping[str, InspectedPart], inspector: Inspector, words: Translator, path: Path
+) -> None:
+    groups: dict[str, list[tuple[str, InspectedPart]]] = {verdict: [] for verdict in MOST_SHOWN}
     for name, part in parts.items():
         groups[part.judgement.verdict].append((name, part))
     labels = [part.judgement.found.labels.tolist() for part in parts.values()]

@@ -1,24 +1,24 @@
 """Processing steps, and the array functions under them. See docs/processing.md."""
 
-from gpr.processing.backgrounds import background
-from gpr.processing.calibration import permittivity, permittivity_from_thickness
 from gpr.processing.chain import DEFAULT_CHAIN, check_steps, process
-from gpr.processing.decay import decay_gain
-from gpr.processing.depths import depth, usable_permittivity
-from gpr.processing.dips import fk
-from gpr.processing.direct_wave import DirectWave, find_direct_wave
-from gpr.processing.filters import bandpass, dc, deconvolve, dewow, envelope
-from gpr.processing.gains import agc, gain
-from gpr.processing.geometry import crop, distance, resample, reverse, stack
-from gpr.processing.hyperbola import Hyperbola, fit_hyperbola
-from gpr.processing.lines import lazy, load, sample_traces
-from gpr.processing.migration import migrate
-from gpr.processing.operators import resample_matrix
+from gpr.processing.engine.blocks import lazy, load, sample_traces
+from gpr.processing.engine.operators import resample_matrix
+from gpr.processing.engine.step import STEPS
+from gpr.processing.estimators.decay import decay_gain
+from gpr.processing.estimators.direct_wave import DirectWave, find_direct_wave
+from gpr.processing.estimators.ringing import background_trace
 from gpr.processing.recipe import read_recipe
-from gpr.processing.ringing import background_trace
-from gpr.processing.spectrum import antenna, estimate_antenna_mhz
-from gpr.processing.steps import STEPS
-from gpr.processing.timing import antenna_offset_m, time_zero
+from gpr.processing.steps.background import background
+from gpr.processing.steps.calibration import permittivity, permittivity_from_thickness
+from gpr.processing.steps.depth import depth, usable_permittivity
+from gpr.processing.steps.filters import bandpass, dc, deconvolve, dewow, envelope
+from gpr.processing.steps.fk import fk
+from gpr.processing.steps.gain import agc, gain
+from gpr.processing.steps.geometry import crop, distance, resample, reverse, stack
+from gpr.processing.steps.hyperbola import Hyperbola, fit_hyperbola
+from gpr.processing.steps.migration import migrate
+from gpr.processing.steps.spectrum import antenna, estimate_antenna_mhz
+from gpr.processing.steps.time_zero import antenna_offset_m, time_zero
 
 __all__ = [
     "DEFAULT_CHAIN",

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import overload
 
 from gpr.errors import InputError
-from gpr.processing.lines import lazy, load
-from gpr.processing.steps import STEPS, choices
+from gpr.processing.engine.blocks import lazy, load
+from gpr.processing.engine.step import STEPS, choices
 from gpr.radargram import Applied, Line, Radargram
 
 #: What comes before time zero is dropped last, so that the filters see the whole direct wave.

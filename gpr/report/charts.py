@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.processing.curves import runs_of
+from gpr.plot.axes import ticks
+from gpr.processing.estimators.curves import true_runs
 from gpr.report.naming import Naming
 from gpr.report.table import text_width
 from gpr.survey.chainage import format_chainage
-from gpr.survey.grading.coverage import lost
+from gpr.survey.grading.coverage import unassessed_for
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.positions import position_key
-from gpr.ticks import ticks
 
 WIDTH, CHART_HEIGHT = 860, 120
 _SHEET_M, _MOST_SHEETS = 200, 10
@@ -110,7 +110,7 @@ def _lane(line: LineResult, along: Along, naming: Naming) -> Lane:
             written_to = bar[0] + bar[1] / 2 if has_room else written_to
             text = f"{defect.number}: {naming.label(defect.label)}, {naming.place(line, defect.start)}"
             defects.append((bar, defect.number, naming.colour(defect.label), text, has_room))
-    spans = line.extent or (), lost(line.gaps, "defects"), _thin_spans(line), line.checked
+    spans = line.extent or (), unassessed_for(line.gaps, "defects"), _thin_spans(line), line.checked
     whole, blind, thin, checked = map(along.bars, spans)
     rows = list(map(_shortened, naming.line_parts(line)))
     return Lane(naming.line(line), rows, whole, blind, thin, checked, defects)
@@ -167,7 +167,7 @@ def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
     (least, mean, most), (_, _, design) = (
         _binned(bins, v) for v in (thickness.trusted_m, thickness.design_m)
     )
-    runs = [slice(*run) for run in runs_of(np.isfinite(mean))]
+    runs = [slice(*run) for run in true_runs(np.isfinite(mean))]
     outlines = (_path([*xs[r], *xs[r][::-1]], [*y(least[r]), *y(most[r])[::-1]]) + "z" for r in runs)
     return Chart(
         naming.line(line),
@@ -176,8 +176,8 @@ def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
         [(float(y(cm / 100)), f"{cm:g}") for cm in ticks(100 * low_m, 100 * high_m, 5)],
         "".join(_path(xs[run], y(mean[run])) + "h0" for run in runs),
         "".join(outlines) if len(xs) < len(at) else "",
-        "".join(_path(xs[a:b], y(design[a:b])) for a, b in runs_of(np.isfinite(design))),
-        along.bars(lost(line.gaps, "defects", "thickness")),
+        "".join(_path(xs[a:b], y(design[a:b])) for a, b in true_runs(np.isfinite(design))),
+        along.bars(unassessed_for(line.gaps, "defects", "thickness")),
         along.bars(_thin_spans(line)) if len(line.thin) < _BINS / 4 else [],  # more would shade it all
         along.bars(line.corrected),
         [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gpr.phrases import Words
+from gpr.phrases import Translator
 from gpr.survey.chainage import Alignment
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
@@ -16,14 +16,14 @@ _MORE_COLOURS = ("#b5f03c", "#9d8cff", "#3ff0e0", "#ffc9a3", "#ff6f9c", "#d6b36b
 
 @dataclass(frozen=True)
 class Naming:
-    words: Words
+    words: Translator
     alignment: Alignment
     classes: tuple[str, ...]
 
     @classmethod
     def of(cls, results: Results, language: str | None = None) -> "Naming":
         survey = results.record.survey
-        return cls(Words(language or survey.language), survey.alignment, results.classes)
+        return cls(Translator(language or survey.language), survey.alignment, results.classes)
 
     def colour(self, label: str) -> str:
         others = [name for name in self.classes if name not in _COLOURS]

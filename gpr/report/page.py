@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup, escape
 
-from gpr.pages import write_template
 from gpr.report import charts, provenance
 from gpr.report.naming import Naming
-from gpr.report.scene import scene_of, viewer_words
 from gpr.report.table import PLACE, AtLeast, Cell, Column, Tag, per_cent
 from gpr.report.tables import Tables
 from gpr.report.tile_packs import FOLDER, TilePacks
+from gpr.report.viewer_data import viewer_data, viewer_phrases
 from gpr.survey.grading.results import Results
+from gpr.web.pages import write_template
 
 #: The workbook has what these leave out.
 _MOST_THIN_ROWS, _MOST_UNSEEN_ROWS = 200, 12
@@ -52,9 +52,9 @@ def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], 
         height=charts.CHART_HEIGHT,
         picture=lambda number: base64.b64encode(pictures[number]).decode(),
         line_names=list(map(naming.line, drawn)),
-        scenes=(scene_of(line, naming) for line in drawn),
+        scenes=(viewer_data(line, naming) for line in drawn),
         viewer={
-            "words": viewer_words(naming),
+            "words": viewer_phrases(naming),
             "folder": FOLDER,
             "pieces": packs.index,
             "printedLines": min(len(drawn), MOST_PRINTED_LINES),

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import get_args
 
-from gpr.phrases import Words
+from gpr.phrases import Translator
 from gpr.report.naming import Naming
 from gpr.report.table import Cell, Table
-from gpr.survey.examination.judged import Verdict
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.lines import Pass
 from gpr.survey.grading.results import Results
+from gpr.survey.verdicts import Verdict
 
 SIGNERS = ("inspector", "checker", "approver")
 _MOST_NAMED = 12
@@ -43,7 +43,7 @@ def cautions(results: Results, naming: Naming) -> list[str]:
     ]
 
 
-def notices(results: Results, words: Words) -> Table:
+def notices(results: Results, words: Translator) -> Table:
     rows: list[Sequence[Cell]] = []
     for index, run in enumerate(results.record.runs):
         told = [words("failed", error=run.error)] if run.error else []
@@ -72,7 +72,7 @@ def files(results: Results, naming: Naming) -> Table:
     return Table.of(naming.words, "files", columns | {"reach": None}, rows)
 
 
-def _facts(one: Pass, words: Words) -> tuple[Cell, ...]:
+def _facts(one: Pass, words: Translator) -> tuple[Cell, ...]:
     opened, entry, assessment = one.opened, one.run.entry, one.examined.assessment
     distance = words(f"spacing_{one.placement.source}", step=f"{one.placement.step:.3g}")
     distance += words("reversed") * entry.is_reversed

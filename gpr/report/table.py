@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from gpr.phrases import Words
+from gpr.phrases import Translator
 
 
 class Tag(NamedTuple):
@@ -42,7 +42,7 @@ class Table:
 
     @classmethod
     def of(
-        cls, words: Words, key: str, columns: dict[str, int | None], rows: Iterable[Sequence[Cell]]
+        cls, words: Translator, key: str, columns: dict[str, int | None], rows: Iterable[Sequence[Cell]]
     ) -> "Table":
         """The title and the columns go by their phrases' keys."""
         return cls(words(key), [Column(words(name), digits) for name, digits in columns.items()], list(rows))

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gpr.plot.axes import round_step
 from gpr.report.naming import Naming
 from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, hundredfold, per_cent
-from gpr.survey.grading.blindness import SUBJECTS
 from gpr.survey.grading.coverage import Gap
 from gpr.survey.grading.defects import Defect
+from gpr.survey.grading.limitations import SUBJECTS
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.grading.spans import total_length
 from gpr.survey.positions import position_title
-from gpr.ticks import round_step
 
 _STRETCH: dict[str, int | None] = {"line": None, "from": PLACE, "to": PLACE}
 _TONES = {"as_designed": "good", "too_few": "bad", "not_designed": "unknown", "not_counted": "unknown"}

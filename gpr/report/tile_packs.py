@@ -10,9 +10,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from detection.atomic import atomic_path
-from gpr.survey.examination.pieces import read_jpegs
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.lines import Pass
+from gpr.survey.inference.chunks import read_jpegs
+from gpr_utils.atomic import atomic_path
 
 FOLDER = "radargrams"
 #: About 16 MB, which is 17 km of line at 400 MHz. A larger page is slow to open and hard to send.

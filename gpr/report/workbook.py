@@ -10,13 +10,12 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from detection.atomic import atomic_path
-from gpr.report import pictures as defect_pictures
-from gpr.report import provenance
+from gpr.report import provenance, thumbnails
 from gpr.report.naming import Naming
 from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, text_width
 from gpr.report.tables import Tables
 from gpr.survey.grading.results import Results
+from gpr_utils.atomic import atomic_path
 
 _FILLS = {
     "good": "#e1f3e6", "bad": "#fbe0dd", "unknown": "#eceff3",
@@ -126,9 +125,9 @@ class _Writer:
 
 
 def _illustrate(sheet: Any, column: int, pictures: Mapping[int, bytes]) -> None:
-    sheet.set_column_pixels(column, column, defect_pictures.WIDTH + 8)
+    sheet.set_column_pixels(column, column, thumbnails.WIDTH + 8)
     for at, (number, jpeg) in enumerate(pictures.items(), 1):
-        sheet.set_row_pixels(at, defect_pictures.HEIGHT + 6)
+        sheet.set_row_pixels(at, thumbnails.HEIGHT + 6)
         placing = {"x_offset": 4, "y_offset": 3, "object_position": 1}  # it follows its row in a filter
         sheet.insert_image(at, column, f"{number}.jpg", {"image_data": io.BytesIO(jpeg), **placing})
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gpr.review.edits import Edit
-from gpr.review.folder import Folder
+from gpr.review.folder import OutputFolder
 from gpr.review.lookup import FindingKey
 from gpr.review.review import Review
 
@@ -34,7 +34,7 @@ class Command(BaseModel):
     times: _Pair = (0, 0)
     points: list[_Pair] = []
 
-    def carry_out(self, folder: Folder) -> list[Edit]:
+    def carry_out(self, folder: OutputFolder) -> list[Edit]:
         """Gives what an undo or a redo has touched."""
         review = Review(folder, self.tab, seen=self.seen, stamp=self.stamp, request=self.request)
         finding = FindingKey(self.line, self.key, self.start)

@@ -5,8 +5,8 @@ import secrets
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from gpr.survey.examination.judged import Origin, Verdict
-from gpr.survey.examination.runs import Opened
+from gpr.survey.inference.files import Opened
+from gpr.survey.verdicts import Origin, Verdict
 
 #: `back` puts the lining's back through the points, `no_back` hides it, `model_back` restores it.
 StrokeKind = Literal["checked", "unchecked", "back", "no_back", "model_back"]

@@ -5,21 +5,21 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from detection.atomic import atomic_path
 from gpr.phrases import Notice
-from gpr.report.outputs import NAMES, write_outputs
+from gpr.report.outputs import OUTPUT_NAMES, write_outputs
 from gpr.review.edits import Edit, Source
 from gpr.review.journal import Journal, Snapshot
 from gpr.review.overlay import lay_over
-from gpr.survey.examination.examined import Examined
-from gpr.survey.examination.runs import file_digest
-from gpr.survey.examination.store import Record, Store
-from gpr.survey.grading.passes import Pass, Permittivity, tracks_of
+from gpr.survey.grading.lines import Pass, Permittivity, survey_lines
 from gpr.survey.grading.results import Results, assemble
+from gpr.survey.inference.files import file_digest
+from gpr.survey.inference.predictions import Predictions
+from gpr.survey.inference.store import Record, Store
+from gpr_utils.atomic import atomic_path
 
 
 @dataclass(frozen=True)
-class State:
+class ReviewState:
     #: Changes with every `gpr detect` or `gpr report` that changes the record.
     stamp: str
     snapshot: Snapshot
@@ -43,10 +43,10 @@ class _Found:
             if run.opened and not run.error
         }
         self._sources = {index: Source.of(one.opened).key for index, one in self._passes.items()}
-        tracks = tracks_of(record.runs, record.survey.positions)
+        tracks = survey_lines(record.runs, record.survey.positions)
         self._lines = [[index for index in track.indices if index in self._passes] for track in tracks]
         self._laid: list[dict[str, Edit]] = [{} for _ in tracks]
-        self._examined: dict[int, Examined] = {index: one.examined for index, one in self._passes.items()}
+        self._examined: dict[int, Predictions] = {index: one.examined for index, one in self._passes.items()}
         self._results: Results | None = None
 
     def under(self, edits: dict[str, Edit]) -> tuple[Results, list[tuple[Source, int]]]:
@@ -78,26 +78,26 @@ class _Found:
         return replace(self._results, notices=tuple(notices)), orphans
 
 
-class Folder:
+class OutputFolder:
     def __init__(self, out: Path, record: Record | None = None) -> None:
         """A caller that has just saved the `record` need not have it read again."""
         self.out, self.store, self.journal = out, Store(out), Journal(out)
         self._written = self.store.folder / "written"
         self._lock = threading.Lock()
         self._found, self._stamp, self._saved = self._load(record)
-        self._state: State | None = None
+        self._state: ReviewState | None = None
 
-    def now(self) -> State:
+    def now(self) -> ReviewState:
         with self._lock:
             if self._saved != self.store.saved():
                 self._found, self._stamp, self._saved = self._load(None)
             state = self._state
             snapshot = self.journal.read(state.snapshot if state else Snapshot())
             if not state or state.stamp != self._stamp or snapshot is not state.snapshot:
-                state = self._state = State(self._stamp, snapshot, *self._found.under(snapshot.edits))
+                state = self._state = ReviewState(self._stamp, snapshot, *self._found.under(snapshot.edits))
             return state
 
-    def lately(self) -> State:
+    def lately(self) -> ReviewState:
         """Perhaps an edit behind, but it does not wait while one is worked out."""
         return self._state or self.now()
 
@@ -110,11 +110,11 @@ class Folder:
             partial.write_text(state.name, "utf-8")
         return state.results
 
-    def is_written(self, state: State) -> bool:
+    def is_written(self, state: ReviewState) -> bool:
         """Whether the report and the tables in the folder show this state."""
         try:
             return self._written.read_bytes() == state.name.encode() and all(
-                (self.out / name).exists() for name in NAMES
+                (self.out / name).exists() for name in OUTPUT_NAMES
             )
         except OSError:
             return False

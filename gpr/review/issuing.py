@@ -7,13 +7,13 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from detection.atomic import atomic_path
 from gpr.errors import InputError
 from gpr.report.outputs import write_outputs
-from gpr.review.folder import Folder
-from gpr.survey.examination.runs import file_digest
-from gpr.survey.examination.store import MANIFEST
+from gpr.review.folder import OutputFolder
 from gpr.survey.grading.results import Revision
+from gpr.survey.inference.files import file_digest
+from gpr.survey.inference.store import REVISION_MANIFEST
+from gpr_utils.atomic import atomic_path
 
 ISSUED = "issued"
 VERSION = 1
@@ -24,12 +24,12 @@ def revisions(out: Path) -> dict[int, Path]:
     return dict(sorted((int(name[1]), path) for name, path in named if name))
 
 
-def next_revision(folder: Folder) -> int:
+def next_revision(folder: OutputFolder) -> int:
     """The journal remembers a number whose folder was moved away, so none is given twice."""
     return max([folder.journal.last_revision(), *revisions(folder.out)]) + 1
 
 
-def issue(folder: Folder, with_unreviewed: bool) -> Path:
+def issue(folder: OutputFolder, with_unreviewed: bool) -> Path:
     """The caller holds the store's lock."""
     state = folder.now()
     if (count := state.results.verdicts["unreviewed"]) and not with_unreviewed:
@@ -48,8 +48,8 @@ def issue(folder: Folder, with_unreviewed: bool) -> Path:
             "date": revision.date,
             "sha256": {name: file_digest(draft / name) for name in names},
         }
-        (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
+        (draft / REVISION_MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
     folder.journal.add_revision(revision.number, state.snapshot.step, revision.date)
-    for path in (target / name for name in (*names, MANIFEST)):
+    for path in (target / name for name in (*names, REVISION_MANIFEST)):
         path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
     return target

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from gpr.errors import InputError
-from gpr.io.notices import decoding, naming
+from gpr.io.notices import decoding, naming_file
 from gpr.io.stamp import check_version
 from gpr.review.edits import Edit
 
@@ -59,7 +59,7 @@ class Journal:
             if not (db and last):
                 return Snapshot()
             rows = db.execute("SELECT key, content FROM edits ORDER BY rowid").fetchall()
-        with naming(self.path), decoding("review"):
+        with naming_file(self.path), decoding("review"):
             return Snapshot(last[0], last[1], {key: _parsed(content) for key, content in rows})
 
     def history(self, author: str) -> tuple[list[int], list[int]]:
@@ -125,7 +125,7 @@ class Journal:
             with closing(sqlite3.connect(self.path, _WAIT_S, isolation_level=None)) as db:
                 db.execute(begin)
                 if version := db.execute("PRAGMA user_version").fetchone()[0]:
-                    with naming(self.path):
+                    with naming_file(self.path):
                         check_version(version, VERSION)
                 yield db, version
                 db.execute("COMMIT")

@@ -5,9 +5,9 @@ from dataclasses import replace
 from gpr.review.edits import Box, Edit, Judgement, Source, new_key
 from gpr.review.overlay import patches_of
 from gpr.review.placing import box_of, keys_of
-from gpr.survey.examination.judged import CONFIRMED
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult
+from gpr.survey.verdicts import CONFIRMED
 
 
 def judgements_of(edits: dict[str, Edit], line: LineResult, defect: Defect) -> dict[str, Judgement]:

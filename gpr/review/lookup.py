@@ -7,7 +7,7 @@ from gpr.io.user_text import suggestion
 from gpr.review.journal import Conflict
 from gpr.review.placing import keys_of
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.lines import Pass
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.positions import position_key
 

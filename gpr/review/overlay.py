@@ -8,10 +8,10 @@ import numpy as np
 from gpr.lining.findings import Finding
 from gpr.lining.structure import Points
 from gpr.review.edits import Box, Edit, Judgement, Source, Stroke
-from gpr.survey.examination.examined import Examined
-from gpr.survey.examination.judged import Inspection, Judged
-from gpr.survey.grading.passes import Pass
-from gpr.survey.grading.spans import total_length, united, without
+from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.spans import difference, total_length, union
+from gpr.survey.inference.predictions import Predictions
+from gpr.survey.verdicts import ReviewedFinding, ReviewOverlay
 
 #: Two boxes are at one depth if they share this much of the lower one's height.
 _SAME_DEPTH = 0.3
@@ -58,7 +58,7 @@ def patches_of(one: Pass, boxes: Sequence[Box | Finding]) -> list[Patch]:
     return [Patch(one.index, *row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Examined]:
+def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Predictions]:
     """The files of one line as the review leaves them, by the index of the run."""
     judgements = {key: edit for key, edit in edits.items() if isinstance(edit, Judgement)}
     claims = _placed(passes, [j.boxes + j.answers for j in judgements.values()])
@@ -77,7 +77,7 @@ def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Exa
                 left = [piece for whole in left for piece in _unanswered(whole, claims[i], spares[i], rest)]
             findings += [finding if piece is patch else _cut(one, finding, piece) for piece in left]
         judged = [
-            Judged(
+            ReviewedFinding(
                 j.label, j.score, box.x0, box.y0, box.x1, box.y1, box.top, key, j.verdict, j.origin, j.note
             )
             for key, j in judgements.items()
@@ -90,7 +90,7 @@ def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Exa
         laid[one.index] = replace(
             one.examined,
             assessment=replace(found, findings=sorted(findings, key=lambda f: f.x0), structure=structure),
-            inspection=Inspection(
+            inspection=ReviewOverlay(
                 tuple(finding for finding in judged if finding.verdict == "rejected"),
                 _painted(strokes, ("checked",), "unchecked"),
                 _painted(strokes, ("back", "no_back"), "model_back"),
@@ -119,7 +119,7 @@ def _unanswered(patch: Patch, claims: list[Patch], spares: list[Patch], rest: fl
         return [patch]
     if any(claim.start <= patch.start and patch.end <= claim.end for claim in met):
         return []
-    left = without(united([(patch.start, patch.end)]), united((claim.start, claim.end) for claim in met))
+    left = difference(union([(patch.start, patch.end)]), union((claim.start, claim.end) for claim in met))
     least = min(rest, patch.end - patch.start - total_length(left))
     return [replace(patch, start=start, end=end) for start, end in left.tolist() if end - start > least]
 
@@ -136,8 +136,8 @@ def _painted(strokes: Iterable[Stroke], on: tuple[str, ...], off: str) -> tuple[
         if stroke.kind in on:
             spans.append(span)
         elif stroke.kind == off:
-            spans = without(united(spans), united([span])).tolist()
-    return tuple((first, last) for first, last in united(spans).tolist())
+            spans = difference(union(spans), union([span])).tolist()
+    return tuple((first, last) for first, last in union(spans).tolist())
 
 
 def _back(model: Points, strokes: Iterable[Stroke]) -> Points:

@@ -8,11 +8,11 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.review.edits import Box, Source, Stroke, StrokeKind
-from gpr.survey.examination.judged import Judged
-from gpr.survey.grading.defects import Defect, Part
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.defects import Defect, DefectPart
+from gpr.survey.grading.lines import Pass
 from gpr.survey.grading.results import LineResult
-from gpr.survey.grading.spans import common, united
+from gpr.survey.grading.spans import intersection, union
+from gpr.survey.verdicts import ReviewedFinding
 
 
 def source_of(one: Pass) -> Source:
@@ -20,7 +20,7 @@ def source_of(one: Pass) -> Source:
     return Source.of(one.opened, one.run.entry.label.encode(errors="replace").decode())
 
 
-def box_of(part: Part) -> Box:
+def box_of(part: DefectPart) -> Box:
     f = part.finding
     return Box(source_of(part.source), f.x0, f.y0, f.x1, f.y1, f.top)
 
@@ -30,8 +30,8 @@ def keys_of(defect: Defect) -> list[str]:
     return list(dict.fromkeys(map(_key, defect.parts)))
 
 
-def _key(part: Part) -> str:
-    if isinstance(f := part.finding, Judged):
+def _key(part: DefectPart) -> str:
+    if isinstance(f := part.finding, ReviewedFinding):
         return f.key
     facts = f"{Source.of(part.source.opened).key} {f.label} {f.x0:.2f} {f.y0:.2f} {f.x1:.2f} {f.y1:.2f}"
     return hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:16]
@@ -85,8 +85,8 @@ def strokes_on(
 
 def _shown(line: LineResult, start: float, end: float) -> list[tuple[Pass, np.ndarray]]:
     _check_finite(start, end)
-    wanted = united([(start, end)])
-    shown = [(one, spans) for one, owned in line.owned.items() if len(spans := common(owned, wanted))]
+    wanted = union([(start, end)])
+    shown = [(one, spans) for one, owned in line.owned.items() if len(spans := intersection(owned, wanted))]
     if not shown:
         raise InputError("the line has no data there")
     return shown

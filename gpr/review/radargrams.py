@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from gpr.lining.display import Display
-from gpr.processing.lines import lazy
+from gpr.processing.engine.blocks import lazy
 from gpr.review.raw_files import job_now
-from gpr.survey.examination.runs import open_with
-from gpr.survey.examination.store import Record
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.lines import Pass
+from gpr.survey.inference.files import open_with
+from gpr.survey.inference.store import Record
 
 TILE_TRACES = 512
 #: The level that is drawn as white with no gain. An int16 holds 32 times that.

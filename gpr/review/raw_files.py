@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from gpr.errors import InputError
-from gpr.survey.examination.runs import Job, Opened, file_digest
-from gpr.survey.examination.store import Record
+from gpr.survey.inference.files import Job, Opened, file_digest
+from gpr.survey.inference.store import Record
 
 
 def job_now(opened: Opened, record: Record, out: Path) -> Job:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gpr.errors import InputError
 from gpr.review.edits import Box, Edit, Judgement, StrokeKind, new_key
-from gpr.review.folder import Folder, State
+from gpr.review.folder import OutputFolder, ReviewState
 from gpr.review.issuing import issue
 from gpr.review.journal import Conflict
 from gpr.review.judging import judgements_of, relabelled, resized
@@ -40,14 +40,14 @@ class Review:
 
     def __init__(
         self,
-        out: str | os.PathLike[str] | Folder,
+        out: str | os.PathLike[str] | OutputFolder,
         author: str = "python",
         *,
         seen: int | None = None,
         stamp: str | None = None,
         request: str | None = None,
     ) -> None:
-        self.folder = out if isinstance(out, Folder) else Folder(Path(out))
+        self.folder = out if isinstance(out, OutputFolder) else OutputFolder(Path(out))
         self._author, self._seen, self._stamp, self._request = author, seen, stamp, request
 
     @property
@@ -85,7 +85,7 @@ class Review:
     def resize(self, finding: Which, start: Place, end: Place, upper: float, lower: float) -> None:
         """Give it the box of `draw`. This confirms it too."""
 
-        def changes(state: State) -> Changes:
+        def changes(state: ReviewState) -> Changes:
             line, defect = find_defect(state.results, finding)
             boxes = boxes_on(line, places_of(state.results, start, end), (upper, lower))
             return resized(judgements_of(state.snapshot.edits, line, defect), defect, boxes)
@@ -116,7 +116,7 @@ class Review:
     def correct_back(self, line: WhichLine, points: Sequence[tuple[Place, float]]) -> None:
         """Put the lining's back through these places and times, from the first to the last."""
 
-        def changes(state: State) -> Changes:
+        def changes(state: ReviewState) -> Changes:
             places = places_of(state.results, *(place for place, _ in points))
             ordered = sorted(dict(zip(places, (time for _, time in points), strict=True)).items())
             if not 2 <= len(ordered) <= _MOST_POINTS:
@@ -135,7 +135,7 @@ class Review:
     def carry_over(self, file: str) -> None:
         """Apply the edits of an earlier version of this file to the present one, which has the same size."""
 
-        def changes(state: State) -> Changes:
+        def changes(state: ReviewState) -> Changes:
             new = source_of(find_pass(state.results, file))
             old = [source for source, _ in state.orphans if source.is_earlier(new)]
             if not old:
@@ -161,7 +161,7 @@ class Review:
         with self.folder.store.locked():
             return issue(self.folder, with_unreviewed)
 
-    def _step(self, action: str, changes: Callable[[State], Changes]) -> None:
+    def _step(self, action: str, changes: Callable[[ReviewState], Changes]) -> None:
         def on_latest() -> Changes:
             state = self.folder.now()
             if self._stamp not in (None, state.stamp):  # its places may mean other traces now
@@ -171,7 +171,7 @@ class Review:
         self.folder.journal.take_step(self._author, self._request or new_key(), action, self._seen, on_latest)
 
     def _judge(self, action: str, finding: Which, change: Callable[[Judgement], Judgement]) -> None:
-        def changes(state: State) -> Changes:
+        def changes(state: ReviewState) -> Changes:
             judgements = judgements_of(state.snapshot.edits, *find_defect(state.results, finding))
             changed = {key: change(judgement) for key, judgement in judgements.items()}
             return {
@@ -189,7 +189,7 @@ class Review:
         return key
 
     def _stretch(self, kind: StrokeKind, which: WhichLine, start: Place | None, end: Place | None) -> None:
-        def changes(state: State) -> Changes:
+        def changes(state: ReviewState) -> Changes:
             line = find_line(state.results, which)
             low, high = line.extent or (0, 0)
             ends = places_of(state.results, low if start is None else start, high if end is None else end)

@@ -11,32 +11,31 @@ from werkzeug.exceptions import HTTPException
 
 from gpr.errors import InputError, reason
 from gpr.options import LANGUAGES
-from gpr.pages import PAGE
-from gpr.pages import STATIC as REPORT_STATIC
 from gpr.report import tile_packs
 from gpr.report.naming import Naming
-from gpr.report.outputs import NAMES
-from gpr.report.pictures import defect_picture
-from gpr.report.scene import viewer_words
+from gpr.report.outputs import OUTPUT_NAMES
+from gpr.report.thumbnails import defect_thumbnail
+from gpr.report.viewer_data import viewer_phrases
 from gpr.review import radargrams
 from gpr.review.commands import Command
-from gpr.review.folder import Folder, State
-from gpr.review.guard import REPORT_POLICY, guard
+from gpr.review.folder import OutputFolder, ReviewState
 from gpr.review.issuing import ISSUED, next_revision, revisions
 from gpr.review.journal import Conflict
 from gpr.review.placing import keys_of
-from gpr.review.report_keeper import ReportKeeper
+from gpr.review.report_refresher import ReportRefresher
 from gpr.review.review import MOST_NOTE_CHARACTERS, Review
 from gpr.review.views import Json, place_of, view_of
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.lines import Pass
+from gpr.web.guard import REPORT_POLICY, guard
+from gpr.web.pages import PAGE, VIEWER
 
 _REPORT_FILE = re.compile(
     rf"(?P<revision>{ISSUED}/revision-[0-9]+/)?"
-    rf"({'|'.join(map(re.escape, NAMES))}|{tile_packs.FOLDER}/[0-9a-f-]+\.js)"
+    rf"({'|'.join(map(re.escape, OUTPUT_NAMES))}|{tile_packs.FOLDER}/[0-9a-f-]+\.js)"
 )
 
 
-def make_app(folder: Folder, keeper: ReportKeeper, port: int) -> Flask:
+def make_app(folder: OutputFolder, keeper: ReportRefresher, port: int) -> Flask:
     # Windows' registry may call them plain text, which browsers refuse to run or apply.
     for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("text/html", ".html")):
         mimetypes.add_type(kind, suffix)
@@ -49,7 +48,7 @@ def make_app(folder: Folder, keeper: ReportKeeper, port: int) -> Flask:
     return app
 
 
-def _naming(state: State) -> Naming:
+def _naming(state: ReviewState) -> Naming:
     language = request.args.get("language")
     return Naming.of(state.results, language if language in LANGUAGES else None)
 
@@ -64,8 +63,8 @@ def _add_errors(app: Flask, out: Path) -> None:
         return jsonify(error=reason(error, out)), 409 if isinstance(error, Conflict) else 400
 
 
-def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
-    def status(state: State) -> Json:
+def _add_page(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None:
+    def status(state: ReviewState) -> Json:
         is_written = folder.is_written(state)
         return {"name": state.name, "isWritten": is_written, "problem": "" if is_written else keeper.problem}
 
@@ -83,7 +82,7 @@ def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
         naming = _naming(state := folder.now())
         settings = {
             "language": naming.words.language,
-            "words": naming.words.unfilled("page_", "verdict_", "origin_") | viewer_words(naming),
+            "words": naming.words.unfilled("page_", "verdict_", "origin_") | viewer_phrases(naming),
             "tileTraces": radargrams.TILE_TRACES,
             "white": radargrams.WHITE,
         }
@@ -95,7 +94,7 @@ def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
 
     @app.get("/viewer/<name>")
     def viewer(name: str) -> ResponseReturnValue:
-        return send_from_directory(REPORT_STATIC / "viewer", name)
+        return send_from_directory(VIEWER, name)
 
     @app.get("/api/status")
     def get_status() -> ResponseReturnValue:
@@ -116,7 +115,7 @@ def _add_page(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
         return view(command.tab) | {"touched": place_of(touched, folder.now().results)}
 
 
-def _add_radargrams(app: Flask, folder: Folder) -> None:
+def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
     opened = radargrams.RawDisplays(folder.out)
 
     def pass_of(fingerprint: str) -> Pass:
@@ -148,15 +147,15 @@ def _add_radargrams(app: Flask, folder: Folder) -> None:
         defects = (defect for line in results.lines for defect in line.findings if key in keys_of(defect))
         defect = next(defects, None) or abort(404)
         return Response(
-            defect_picture(defect, Naming.of(results).colour(defect.label)), mimetype="image/jpeg"
+            defect_thumbnail(defect, Naming.of(results).colour(defect.label)), mimetype="image/jpeg"
         )
 
 
-def _add_report(app: Flask, folder: Folder, keeper: ReportKeeper) -> None:
+def _add_report(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None:
     @app.get("/report/<path:name>")
     def report(name: str) -> ResponseReturnValue:
         named = _REPORT_FILE.fullmatch(name) or abort(404)
-        if not named["revision"] and name in NAMES and not keeper.write():
+        if not named["revision"] and name in OUTPUT_NAMES and not keeper.write():
             message = _naming(folder.now()).words("page_unwritten", problem=keeper.problem)
             return Response(message, 503, mimetype="text/plain")
         path = (folder.out / name).resolve()

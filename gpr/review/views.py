@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from gpr.report.naming import Naming
-from gpr.report.scene import blind_of, scene_of
 from gpr.report.tile_packs import TilePacks
+from gpr.report.viewer_data import unassessed_data, viewer_data
 from gpr.review.edits import Edit, Judgement, Source
-from gpr.review.folder import State
+from gpr.review.folder import ReviewState
 from gpr.review.placing import keys_of, source_of
-from gpr.survey.grading.coverage import lost
+from gpr.survey.grading.coverage import unassessed_for
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
-from gpr.survey.grading.spans import total_length, united, without
+from gpr.survey.grading.spans import difference, total_length, union
 
 Json = dict[str, Any]
 
 
-def view_of(state: State, naming: Naming, index: int | None, known_scene: str) -> Json:
+def view_of(state: ReviewState, naming: Naming, index: int | None, known_scene: str) -> Json:
     """All lines in short and one in full: by default, the first with work left. A known scene is left out."""
     results = state.results
     lines = [_summary(line, naming) for line in results.lines]
@@ -75,7 +75,9 @@ def place_of(edits: Sequence[Edit], results: Results) -> Json | None:
 
 
 def _unchecked(line: LineResult) -> np.ndarray:
-    left = without(without(united([line.extent or (0, 0)]), line.marked), lost(line.gaps, "defects"))
+    left = difference(
+        difference(union([line.extent or (0, 0)]), line.marked), unassessed_for(line.gaps, "defects")
+    )
     return left[left[:, 1] - left[:, 0] > 1e-5]
 
 
@@ -112,7 +114,7 @@ def _finding(defect: Defect, line: LineResult, results: Results, naming: Naming)
 
 
 def _scene(line: LineResult, naming: Naming) -> Json:
-    scene, tiles = scene_of(line, naming), TilePacks(list(line.owned)).index
+    scene, tiles = viewer_data(line, naming), TilePacks(list(line.owned)).index
     for run, one in zip(scene["runs"], line.owned, strict=True):
         run |= {
             "pieces": tiles[one.index],
@@ -123,11 +125,11 @@ def _scene(line: LineResult, naming: Naming) -> Json:
     return scene | {"findings": []}
 
 
-def _scene_stamp(state: State, naming: Naming, index: int) -> str:
+def _scene_stamp(state: ReviewState, naming: Naming, index: int) -> str:
     """A verdict seldom changes a scene, which is large on a long line."""
     line = state.results.lines[index]
     facts = [
-        blind_of(line, naming),
+        unassessed_data(line, naming),
         [(one.permittivity.value, spans.tolist()) for one, spans in line.owned.items()],
     ]
     check = zlib.crc32(
@@ -136,7 +138,7 @@ def _scene_stamp(state: State, naming: Naming, index: int) -> str:
     return f"{state.stamp}-{index}-{naming.words.language}-{check:08x}"
 
 
-def _notices(state: State, naming: Naming) -> list[Json]:
+def _notices(state: ReviewState, naming: Naming) -> list[Json]:
     present = [source_of(one) for one in state.results.passes.values()]
     movable = {old.name for old, _ in state.orphans if any(old.is_earlier(new) for new in present)}
     return [

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpr.errors import InputError
-from gpr.io.user_text import plain
+from gpr.io.user_text import normalise_text
 
 _WRITTEN = re.compile(
     r"(?P<prefix>\w{0,7}?[^\W\d_])?\s*(?P<km>\d{1,4})\s*\+\s*(?P<m>\d{1,3}(?:[.,]\d*)?)\s*m?"
@@ -31,7 +31,7 @@ class Chainage(NamedTuple):
 
 def parse_chainage(value: object) -> Chainage:
     """From `DK123+456.7`, or from a number of metres."""
-    text = plain(value).lstrip("'")
+    text = normalise_text(value).lstrip("'")
     written = _WRITTEN.fullmatch(text)
     # Without a prefix, 12+50 could be a station in hundreds of feet.
     if written and (written["prefix"] or re.match(r"\d{3}", written["m"])):
@@ -93,7 +93,7 @@ class Alignment:
 
     def route_m(self, value: object) -> float:
         """The route's distance at a written chainage."""
-        chainage, shown = parse_chainage(value), plain(value)
+        chainage, shown = parse_chainage(value), normalise_text(value)
         named = [s for s in self.stretches if _fits(chainage.prefix, s.prefix)]
         if not named:
             prefixes = " and ".join(dict.fromkeys(s.prefix for s in self.stretches))

@@ -12,7 +12,7 @@ from gpr.errors import InputError, reason
 from gpr.io.spacing import METRES
 from gpr.io.user_text import suggestion
 from gpr.survey.chainage import Alignment, grouping_mark
-from gpr.survey.design_headings import MEASURES, Column, Heading, find_heading, unit_in
+from gpr.survey.design_headings import MEASURES, DesignColumn, Heading, find_heading, unit_in
 from gpr.survey.positions import position_key
 from gpr.survey.sheets import Rows, read_sheets
 
@@ -112,7 +112,7 @@ def _table(path: Path, sheet: str | None) -> tuple[Rows, Heading]:
     return sheets[name], heading
 
 
-def _ungroup(rows: Rows, columns: list[Column]) -> None:
+def _ungroup(rows: Rows, columns: list[DesignColumn]) -> None:
     """Beside 12.380,5 the chainage 12.400 is thousands too."""
     cells = [(row, column.index) for row in rows for column in columns if column.index < len(row)]
     if mark := grouping_mark(" ".join(row[index] for row, index in cells)):
@@ -120,7 +120,7 @@ def _ungroup(rows: Rows, columns: list[Column]) -> None:
             row[index] = row[index] if "+" in row[index] else row[index].replace(mark, "")
 
 
-def _preferred(columns: list[Column]) -> list[Column]:
+def _preferred(columns: list[DesignColumn]) -> list[DesignColumn]:
     """Beside `Rebar spacing`, a column `Rebar` holds something else."""
     return [c for c in columns if re.search("spac|pitch|thick|间距|厚", c.heading.lower())] or columns
 
@@ -128,7 +128,7 @@ def _preferred(columns: list[Column]) -> list[Column]:
 def _row(
     row: list[str], heading: Heading, unit: str | None, alignment: Alignment, problems: list[str]
 ) -> list[DesignValue]:
-    def cell(column: Column) -> str:
+    def cell(column: DesignColumn) -> str:
         return row[column.index] if column.index < len(row) else ""
 
     columns = heading.of("start")[:1] + heading.of("end")[:1]
@@ -173,7 +173,7 @@ def _is_total(row: list[str]) -> bool:
     return any(re.match(r"total|sum|mean|average|合计|总计|小计|平均", cell.lower()) for cell in row)
 
 
-def _metres(text: str, column: Column, table_unit: str | None) -> float | None:
+def _metres(text: str, column: DesignColumn, table_unit: str | None) -> float | None:
     if text in _UNKNOWN:
         return None
     if _NONE.fullmatch(text):

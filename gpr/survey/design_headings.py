@@ -40,7 +40,7 @@ MEASURES = ("thickness", "rebar", "arch")
 
 
 @dataclass(frozen=True)
-class Column:
+class DesignColumn:
     index: int
     heading: str
     kind: str
@@ -51,11 +51,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Heading:
-    columns: list[Column]
+    columns: list[DesignColumn]
     #: The index of the first row under it.
     body: int
 
-    def of(self, *kinds: str) -> list[Column]:
+    def of(self, *kinds: str) -> list[DesignColumn]:
         return [column for column in self.columns if column.kind in kinds]
 
 
@@ -100,7 +100,7 @@ def _has_values(row: list[str]) -> bool:
     return any(re.fullmatch(r"[\d.,' ]+|.{0,9}\d ?\+ ?\d[^ ]*( ?[-~] ?[^ ]+)?", cell) for cell in row)
 
 
-def _columns(rows: Rows) -> list[Column]:
+def _columns(rows: Rows) -> list[DesignColumn]:
     width = max(map(len, rows))
     rows = [row + [""] * (width - len(row)) for row in rows]
     for upper, lower in pairwise(rows):  # CSV keeps a merged heading in its first cell
@@ -109,7 +109,7 @@ def _columns(rows: Rows) -> list[Column]:
                 upper[index] = upper[index - 1]
     headings = [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*rows, strict=True)]
     return [
-        Column(index, heading, kind, unit_in(heading.replace("_", " ")), position_in(heading))
+        DesignColumn(index, heading, kind, unit_in(heading.replace("_", " ")), position_in(heading))
         for index, heading in enumerate(headings)
         if (kind := _kind(heading))
     ]

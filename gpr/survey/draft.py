@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from gpr.errors import attempted
+from gpr.errors import try_on_file
 from gpr.io import open_line
-from gpr.io.user_text import plain
+from gpr.io.user_text import normalise_text
 from gpr.survey.positions import position_in
 from gpr.survey.survey import COVER_KEYS, Entry
 from gpr.survey.survey_file import VERSION
@@ -62,7 +62,7 @@ def _block(entry: Entry) -> str:
         lines.append(f"channel = {entry.reading.channel}")
     position = position_in(entry.path.stem) or position_in(entry.path.parent.name)
     lines.append(f'position = "{position}"  # from its name' if position else '# position = "crown"')
-    named = _IN_NAME.search(plain(entry.path.stem))
+    named = _IN_NAME.search(normalise_text(entry.path.stem))
     if named and named[6]:
         prefix, km, metres, end_prefix, end_km, end_metres = named.groups()
         lines.append(f'start = "{prefix}{km}+{metres}"  # from its name; where the run began')
@@ -73,7 +73,7 @@ def _block(entry: Entry) -> str:
 
 
 def _facts(entry: Entry) -> str:
-    line, error, _ = attempted(lambda: open_line(entry.path, entry.reading.channel or 0), entry.path)
+    line, error, _ = try_on_file(lambda: open_line(entry.path, entry.reading.channel or 0), entry.path)
     if line is None:
         return f"Cannot be read: {_quoted(error or '')}"
     header, traces = line.header, line.shape[1]

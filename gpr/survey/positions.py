@@ -2,7 +2,7 @@
 
 import re
 
-from gpr.io.user_text import plain
+from gpr.io.user_text import normalise_text
 
 #: From the left of the unrolled plan to its right. The first word is ours, and the second the Chinese.
 _NAMES = (
@@ -19,7 +19,7 @@ _ORDER = {names[0]: index for index, names in enumerate(_NAMES)}
 
 def position_key(name: str) -> str:
     """The same for every spelling of one position."""
-    spelled = " ".join(re.sub("[-_]", " ", plain(name).casefold()).split())
+    spelled = " ".join(re.sub("[-_]", " ", normalise_text(name).casefold()).split())
     return _USUAL.get(spelled, spelled)
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from gpr.errors import InputError
 from gpr.io.stamp import check_version
-from gpr.io.user_text import Section, as_list, as_number, as_words, read_toml, suggestion
+from gpr.io.user_text import TomlTable, as_list, as_number, as_words, read_toml, suggestion
 
 VERSION = 1
-EXAMPLE = Path(__file__).with_suffix(".toml")
+EXAMPLE_RULES = Path(__file__).with_suffix(".toml")
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ class Rules:
 
 def load_rules(path: Path | None, classes: tuple[str, ...], mistakes: list[str]) -> Rules:
     """A user's file need only hold what differs from the examples."""
-    rules = _read(EXAMPLE, Rules("", (), {}, (), 1, 1, 0, 50), None, mistakes)
+    rules = _read(EXAMPLE_RULES, Rules("", (), {}, (), 1, 1, 0, 50), None, mistakes)
     return replace(_read(path, rules, classes, mistakes), name=path.name) if path else rules
 
 
 def _read(path: Path, base: Rules, classes: tuple[str, ...] | None, mistakes: list[str]) -> Rules:
     try:
-        top = Section(read_toml(path), path.name, mistakes)
+        top = TomlTable(read_toml(path), path.name, mistakes)
     except InputError as error:
         mistakes.append(f"{path.name}: {error}")
         return base

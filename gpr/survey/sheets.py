@@ -10,7 +10,7 @@ from gpr.errors import InputError
 from gpr.io.limits import check_bytes
 from gpr.io.notices import decoding
 from gpr.io.records import read_at
-from gpr.io.user_text import MAX_BYTES, plain, read_text
+from gpr.io.user_text import MAX_BYTES, normalise_text, read_text
 
 Rows = list[list[str]]
 
@@ -31,7 +31,7 @@ def read_sheets(path: Path) -> tuple[dict[str, Rows], bool]:
     with decoding("CSV"):
         return {
             separator: [
-                [plain(cell) for cell in row[:MOST_COLUMNS]]
+                [normalise_text(cell) for cell in row[:MOST_COLUMNS]]
                 for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
             ]
             for separator in ",;\t|"
@@ -52,7 +52,7 @@ def _workbook(path: Path) -> dict[str, Rows]:
         # A whole column that was once formatted counts as rows too.
         height, width = min(sheet.max_row, MOST_ROWS + 1), min(sheet.max_column, MOST_COLUMNS)
         cells = sheet.iter_rows(max_row=height, max_col=width, values_only=True)
-        rows = [["" if value is None else plain(value) for value in row] for row in cells]
+        rows = [["" if value is None else normalise_text(value) for value in row] for row in cells]
         _check_rows(len(rows) if rows and any(rows[-1]) else 0)
         for merged in sheet.merged_cells.ranges:
             left, top, right, bottom = merged.bounds

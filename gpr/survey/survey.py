@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gpr.options import Reading
+from gpr.options import ReadOptions
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import Design
 from gpr.survey.rules import Rules
@@ -22,7 +22,7 @@ class Entry:
     path: Path
     #: The path as the user gave it, or relative to its folder.
     name: str
-    reading: Reading = field(default_factory=Reading)
+    reading: ReadOptions = field(default_factory=ReadOptions)
     #: Whether the file's other channels are in the survey at the same position.
     is_one_of_several: bool = False
     position: str = ""

@@ -12,11 +12,20 @@ from gpr.io.catalogue import data_file
 from gpr.io.discovery import count_channels
 from gpr.io.formats.raw import Layout
 from gpr.io.limits import MAX_CHANNELS
-from gpr.io.reading import POSSIBLE
+from gpr.io.reading import PLAUSIBLE_RANGES
 from gpr.io.spacing import METRES
 from gpr.io.stamp import check_version
-from gpr.io.user_text import Section, as_choice, as_flag, as_list, as_number, as_words, read_toml, suggestion
-from gpr.options import LANGUAGES, POLARITIES, Reading
+from gpr.io.user_text import (
+    TomlTable,
+    as_choice,
+    as_flag,
+    as_list,
+    as_number,
+    as_words,
+    read_toml,
+    suggestion,
+)
+from gpr.options import LANGUAGES, POLARITIES, ReadOptions
 from gpr.survey.chainage import Alignment, parse_chainage
 from gpr.survey.design import Design, read_design
 from gpr.survey.positions import position_key
@@ -36,12 +45,12 @@ _LANGUAGES = {code: code for code in LANGUAGES} | {
 
 
 def read_survey(
-    path: Path, given: Reading, rules: Path | None, classes: tuple[str, ...], mistakes: list[str]
+    path: Path, given: ReadOptions, rules: Path | None, classes: tuple[str, ...], mistakes: list[str]
 ) -> Survey:
     """The survey as far as it is sound. `given` and `rules` are the command line's, which come first."""
     path = path.absolute()
     try:
-        top = Section(read_toml(path), path.name, mistakes)
+        top = TomlTable(read_toml(path), path.name, mistakes)
     except InputError as error:
         mistakes.append(f"{path.name}: {error}")
         return Survey((), load_rules(rules, classes, mistakes))
@@ -108,7 +117,7 @@ def _locator(folder: Path) -> Callable[[Any], Path]:
     return located
 
 
-def _alignment(breaks: list[Section], placed: list[Section]) -> Alignment:
+def _alignment(breaks: list[TomlTable], placed: list[TomlTable]) -> Alignment:
     def prefix(value: Any) -> str:
         try:
             return parse_chainage(value).prefix
@@ -135,7 +144,7 @@ def _channel(value: Any) -> int:
     return int(number)
 
 
-def _settings(section: Section, located: Callable[[Any], Path]) -> dict[str, Any]:
+def _settings(section: TomlTable, located: Callable[[Any], Path]) -> dict[str, Any]:
     """The keys that may stand under [defaults] as well as under a file."""
 
     def layout(value: Any) -> Path:
@@ -143,8 +152,10 @@ def _settings(section: Section, located: Callable[[Any], Path]) -> dict[str, Any
         return path
 
     measures = ("dt_ns", "dx_m", "antenna_mhz", "antenna_offset_m", "permittivity", "mark_spacing_m")
-    readers: dict[str, Callable[[Any], Any]] = {key: as_number(*POSSIBLE[key]) for key in measures} | {
-        "window_ns": as_number(*POSSIBLE["dt_ns"]),
+    readers: dict[str, Callable[[Any], Any]] = {
+        key: as_number(*PLAUSIBLE_RANGES[key]) for key in measures
+    } | {
+        "window_ns": as_number(*PLAUSIBLE_RANGES["dt_ns"]),
         "channel": _channel,
         "instrument": as_choice({name: name for name in INSTRUMENTS}),
         "polarity": as_choice({name: name for name in POLARITIES}),
@@ -156,7 +167,7 @@ def _settings(section: Section, located: Callable[[Any], Path]) -> dict[str, Any
 
 
 def _entries(
-    section: Section,
+    section: TomlTable,
     shared: dict[str, Any],
     overriding: dict[str, Any],
     alignment: Alignment,
@@ -192,7 +203,7 @@ def _entries(
         if is_reversed and start_m < end_m:
             start_m, end_m = end_m, start_m
         is_reversed = start_m > end_m
-    reading = Reading(**{f.name: settings[f.name] for f in fields(Reading) if f.name in settings})
+    reading = ReadOptions(**{f.name: settings[f.name] for f in fields(ReadOptions) if f.name in settings})
     layout = Layout.load(reading.layout) if reading.layout else None
     try:
         path = data_file(path) if path.is_file() and not layout else path
@@ -215,7 +226,7 @@ def _grouped(entries: list[Entry]) -> dict[tuple[Path, int | None], list[Entry]]
     return groups
 
 
-def _core(section: Section, alignment: Alignment, positions: list[str]) -> Core | None:
+def _core(section: TomlTable, alignment: Alignment, positions: list[str]) -> Core | None:
     position = section.get("position", as_words, required=True)
     if position and position_key(position) not in map(position_key, positions):
         section.complain(
@@ -235,7 +246,7 @@ def _core(section: Section, alignment: Alignment, positions: list[str]) -> Core 
     return Core(position, at_m, round(thicknesses_m[0], 6), time_ns)
 
 
-def _extent(tunnel: Section, alignment: Alignment) -> tuple[float, float] | None:
+def _extent(tunnel: TomlTable, alignment: Alignment) -> tuple[float, float] | None:
     ends_m = sorted(
         at_m for key in ("start", "end") if (at_m := tunnel.get(key, alignment.route_m)) is not None
     )
@@ -246,7 +257,7 @@ def _extent(tunnel: Section, alignment: Alignment) -> tuple[float, float] | None
     return None
 
 
-def _check_places(survey: Survey, top: Section) -> None:
+def _check_places(survey: Survey, top: TomlTable) -> None:
     places_m = [m for entry in survey.entries for m in (entry.start_m, entry.end_m) if m is not None]
     places_m += survey.extent_m or ()
     if places_m and max(places_m) - min(places_m) > LONGEST_M:

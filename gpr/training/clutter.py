@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from detection.draws import log_uniform
-from gpr.processing.spectrum import dominant_mhz
+from gpr.processing.steps.spectrum import dominant_mhz
 from gpr.training.public import Plot, plots
+from gpr_utils.sampling import log_uniform
 
 #: Widens each source until its hyperbolas are about as steep as the simulator's.
 _WIDENING = {"p-gpr": 0.25, "korea-lining": 1.6}

@@ -12,21 +12,21 @@ import numpy as np
 from mmengine.config import Config
 from mmengine.hooks import Hook
 
+from detection.deploy.export import export_onnx
+from detection.engine.cpu import tune_process
+from detection.engine.loading import load_config, load_detector
+from detection.engine.run import train
 from detection.errors import DetectionError
-from detection.export import export_onnx
 from detection.labels import LabelledPicture, read_labels
 from detection.runtime.overlap import iou
-from detection.training.cpu import tune_process
-from detection.training.loading import load_config, load_detector
-from detection.training.run import train
-from gpr import packaged
+from gpr import models
 from gpr.lining.findings import find_defects
 from gpr.lining.model import Model, load_model
-from gpr.processing.threads import serial_blas
+from gpr.processing.engine.threads import serial_blas
 from gpr.simulate.truth import CLASSES
 from gpr.training.site import opened
 
-CONFIGS = packaged.CONFIGS / "tunnel"
+CONFIGS = models.CONFIGS / "tunnel"
 _MATCH_IOU = 0.3
 
 
@@ -88,7 +88,7 @@ def finetune(
             distilling["distiller"].update(
                 teacher_config=str(Path(work, "teacher.py")), teacher_checkpoint=str(checkpoint)
             )
-        export_onnx(*run("student", packaged.PACKAGED / "tunnel.safetensors", **distilling), out)
+        export_onnx(*run("student", models.MODELS_DIR / "tunnel.safetensors", **distilling), out)
     return before, tally(load_model(out), held_back)
 
 

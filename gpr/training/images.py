@@ -6,10 +6,10 @@ from typing import Any
 from mmdet.registry import DATASETS
 
 import gpr
-from detection.data import Drawing, Pictures
-from detection.data.samples import item_rng
-from gpr.lining.image_picture import BLANK, ImagePicture
-from gpr.lining.picture import Scale
+from detection.datasets import Drawing, Pictures
+from detection.datasets.samples import item_rng
+from gpr.lining.bscan import Scale
+from gpr.lining.image_bscan import BLANK, ImageBScan
 
 
 @DATASETS.register_module()
@@ -31,7 +31,7 @@ class BScanImages(Pictures):
         return item
 
     def draw(self, path: Path) -> Drawing:
-        picture = ImagePicture(gpr.read(path).data, self.scale)
+        picture = ImageBScan(gpr.read(path).data, self.scale)
         axes = picture.along, picture.down
         x, y = ((axis.first_index + 0.5, 1 / axis.indices_per_pixel) for axis in axes)
         return Drawing(picture.pixels(0, picture.drawn_columns), *zip(x, y, strict=True))

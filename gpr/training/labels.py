@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.lining.picture import Axis, Scale
+from gpr.lining.bscan import Axis, Scale
 from gpr.lining.structure import STEEL_COLUMNS
 from gpr.physics import echo_time_ns
 from gpr.simulate.truth import CLASSES, Truth

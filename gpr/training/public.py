@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 import gpr
 from detection.errors import DetectionError
 from detection.labels import LabelledPicture, read_labels
-from gpr.lining.image_picture import plot_area
+from gpr.lining.image_bscan import plot_area
 from gpr.processing import process
 
 _FOLDERS = {"cavity": "field-voids", "utility": "field-voids", "intact": "field-voids", "gprpy": "radar"}

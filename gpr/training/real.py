@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from detection.draws import log_uniform
-from gpr.lining.image_picture import BLANK, image_pixels
-from gpr.lining.picture import Scale
+from gpr.lining.bscan import Scale
+from gpr.lining.image_bscan import BLANK, image_pixels
 from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.truth import CLASSES
 from gpr.training.public import Plot
 from gpr.training.view import Outline, View
 from gpr.training.warp import read_at
+from gpr_utils.sampling import log_uniform
 
 #: A cavity with less of its box in view is not drawn again.
 _LEAST_IN_VIEW = 0.45

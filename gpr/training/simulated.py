@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from detection.draws import log_uniform
-from gpr.lining.image_picture import image_pixels
-from gpr.lining.picture import Axis, Scale
-from gpr.lining.radar_picture import RadarPicture
+from gpr.lining.bscan import Axis, Scale
+from gpr.lining.image_bscan import image_pixels
+from gpr.lining.radar_bscan import RadarBScan
 from gpr.physics import period_ns, wavelength_m
-from gpr.processing.curves import median_trace
-from gpr.processing.decay import decay_gain
+from gpr.processing.estimators.curves import median_trace
+from gpr.processing.estimators.decay import decay_gain
 from gpr.simulate.instrument import Recording, record
 from gpr.simulate.store import Solution
 from gpr.training.clutter import Clutter
 from gpr.training.labels import Frame, outlines, structure
 from gpr.training.view import View
 from gpr.training.warp import Warp
+from gpr_utils.sampling import log_uniform
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def random_view(
         antenna_mhz=truth.antenna_mhz * log_uniform(rng, 0.85, 1.25),
         dx_m=truth.dx_m * log_uniform(rng, 0.78, 1.22),
     )
-    picture = RadarPicture(stated, scale)
+    picture = RadarBScan(stated, scale)
     if chances.random() < augmentation.image:
         pixels, down, along = _as_image(recording, truth.antenna_mhz, scale.rows, surroundings)
         rows_per_period = period_ns(truth.antenna_mhz) / solution.dt_ns / down.indices_per_pixel

@@ -8,21 +8,21 @@ import numpy as np
 from mmdet.registry import DATASETS
 from torch.utils.data import Dataset
 
-from detection.data.samples import item_rng
-from detection.draws import log_uniform
+from detection.datasets.samples import item_rng
 from detection.errors import DetectionError
 from detection.labels import LabelledPicture, read_labels
 from gpr.errors import InputError
-from gpr.lining.picture import Picture, Scale
-from gpr.lining.stored_picture import open_picture
+from gpr.lining.bscan import BScan, Scale
+from gpr.lining.stored_bscan import open_bscan
 from gpr.simulate.canvas import smooth_noise
 from gpr.training.view import Outline, View
 from gpr.training.warp import read_at
+from gpr_utils.sampling import log_uniform
 
 
-def opened(labelled: LabelledPicture, scale: Scale) -> Picture:
+def opened(labelled: LabelledPicture, scale: Scale) -> BScan:
     try:
-        return open_picture(labelled.path, scale)
+        return open_bscan(labelled.path, scale)
     except InputError as error:
         raise DetectionError(f"{labelled.name}: {error}") from None
 
@@ -49,7 +49,7 @@ class SiteTiles(Dataset):
         return _varied(view, self.width, rng).tile(0, self.width, rng.random() < 0.5)
 
 
-def _view(labelled: LabelledPicture, labels: np.ndarray, picture: Picture) -> View:
+def _view(labelled: LabelledPicture, labels: np.ndarray, picture: BScan) -> View:
     columns = picture.along.position_of(labelled.boxes[:, ::2] - 0.5).clip(0, picture.drawn_columns)
     rows = picture.down.position_of(labelled.boxes[:, 1::2] - 0.5).clip(0, picture.recorded_rows)
     outlines = [Outline.of_box(label, *x, *y) for label, x, y in zip(labels, columns, rows, strict=True)]

@@ -10,9 +10,9 @@ from mmdet.registry import DATASETS
 from safetensors.numpy import load, save
 from torch.utils.data import Dataset
 
-from detection.atomic import atomic_path
-from detection.data.samples import item_rng
+from detection.datasets.samples import item_rng
 from gpr.training.view import Outline, View
+from gpr_utils.atomic import atomic_path
 
 
 @DATASETS.register_module()

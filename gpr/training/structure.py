@@ -18,9 +18,9 @@ from mmengine.model import BaseModel
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from detection.models.blocks import Conv, freeze_for_inference, set_activation, upsample
+from detection.deploy.onnx_file import write_onnx
+from detection.models.layers.blocks import Conv, freeze_for_inference, set_activation, upsample
 from detection.models.normalisation import Normalisation
-from detection.onnx_file import write_onnx
 from gpr.lining.structure import CARD_KEY, FORMAT_VERSION, KINDS, STRIDE
 
 #: The spread of each kind's target over rows.

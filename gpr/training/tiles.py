@@ -9,7 +9,7 @@ from torch.utils.data import Dataset
 
 from detection.errors import DetectionError
 from gpr.errors import InputError
-from gpr.lining.picture import Scale
+from gpr.lining.bscan import Scale
 from gpr.simulate import store
 from gpr.simulate.truth import CLASSES
 from gpr.training.clutter import Clutter

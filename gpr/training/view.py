@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import torch
 
-from detection.data.samples import make_item
-from gpr.lining.image_picture import BLANK
+from detection.datasets.samples import make_item
+from gpr.lining.image_bscan import BLANK
 
 #: A tile's edge that leaves less of a defect than this, and under half of it, leaves no box.
 _LEAST_PIXELS = 5

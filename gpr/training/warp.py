@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from detection.draws import log_uniform
 from gpr.physics import echo_time_ns, period_ns
 from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.store import Solution
+from gpr_utils.sampling import log_uniform
 
 _DIRECT_WAVE_PERIODS = 1.1
 _LEAST_RAMP_PERIODS = 1.5

@@ -5,10 +5,10 @@ import sys
 import pytest
 from PIL import Image
 
-from gpr.packaged import PACKAGED
+from gpr.models import MODELS_DIR
 
 COMMAND = ["-m", "gpr", "detect", "part.png", "--model", "magnet", "-o", "out"]
-PROGRAM = ["-c", f"from detection.runtime import Predictor; Predictor({str(PACKAGED / 'magnet.onnx')!r})"]
+PROGRAM = ["-c", f"from detection.runtime import Predictor; Predictor({str(MODELS_DIR / 'magnet.onnx')!r})"]
 
 
 @pytest.mark.parametrize("arguments", [COMMAND, PROGRAM], ids=["command", "program"])

@@ -15,7 +15,7 @@ WITHOUT_TORCH = "import sys; sys.modules.update(torch=None, mmengine=None); from
 @pytest.fixture
 def gpr(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("detection.training.cpu.tune_process", lambda: None)  # it would outlast the test
+    monkeypatch.setattr("detection.engine.cpu.tune_process", lambda: None)  # it would outlast the test
     return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
@@ -25,7 +25,7 @@ def trained(gpr, monkeypatch):
 
     def run(*arguments):
         configs = []
-        monkeypatch.setattr("detection.training.run.train", lambda config, *_: configs.append(config))
+        monkeypatch.setattr("detection.engine.run.train", lambda config, *_: configs.append(config))
         assert gpr("train", *arguments).exit_code == 0
         return configs[0]
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from detection.stages.plan import read_stages, stage_config
-from detection.training.loading import build_detector, load_config
-from detection.training.run import train
-from detection.weights import write_safetensors
+from detection.deploy.weights import write_safetensors
+from detection.engine.loading import build_detector, load_config
+from detection.engine.run import train
+from detection.engine.stages.plan import read_stages, stage_config
 from gpr.simulate.campaign import Campaign
 
 ROOT = Path(__file__).parents[2] / "configs"

@@ -10,7 +10,7 @@ sys.path.insert(0, str(HERE))  # for the example config's `shapes`
 @pytest.fixture(scope="session")
 def example():
     """Makes the example config, with a work folder and dotted overrides."""
-    from detection.training.loading import load_config
+    from detection.engine.loading import load_config
 
     def make(work_dir="unused", **options):
         options = {key.replace("__", "."): value for key, value in options.items()}
@@ -24,7 +24,7 @@ def example():
 @pytest.fixture(scope="session")
 def trained(example, tmp_path_factory):
     """The example config and the checkpoint that it trains."""
-    from detection.training.run import train
+    from detection.engine.run import train
 
     config = example(tmp_path_factory.mktemp("trained"))
     train(config)

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from detection.compat import read_checkpoint
+from detection.engine.loading import load_config, load_detector
+from detection.engine.run import evaluate, train
 from detection.errors import DetectionError
-from detection.training.loading import load_config, load_detector
-from detection.training.run import evaluate, train
 
 HERE = Path(__file__).parent
 TERMS = ("output", "feature", "attention", "masked")

@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 import torch
 
+from detection.engine.loading import build_detector, load_config, load_detector
 from detection.errors import DetectionError
-from detection.training.loading import build_detector, load_config, load_detector
-from gpr.packaged import PACKAGED
+from gpr.models import MODELS_DIR
 
 CONFIGS = Path(__file__).parents[2] / "configs/tunnel"
-STUDENT = PACKAGED / "tunnel.safetensors"
+STUDENT = MODELS_DIR / "tunnel.safetensors"
 GROWN = {"model.type": "distill.GrownYOLOv5"}
 
 

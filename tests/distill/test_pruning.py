@@ -5,13 +5,13 @@ import torch
 from torch import nn
 
 from detection.compat import read_checkpoint
-from detection.cost import count_parameters
+from detection.deploy.export import export_onnx
+from detection.deploy.weights import write_safetensors
+from detection.engine.loading import build_detector, load_config, load_detector
+from detection.engine.run import train
 from detection.errors import DetectionError
-from detection.export import export_onnx
+from detection.evaluation.cost import count_parameters
 from detection.runtime import Predictor
-from detection.training.loading import build_detector, load_config, load_detector
-from detection.training.run import train
-from detection.weights import write_safetensors
 from distill.pruning import prune
 
 HERE = Path(__file__).parent

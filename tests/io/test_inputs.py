@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import gpr
 from gpr.cli import main
-from gpr.cli.inputs import Reading, expand
+from gpr.inputs import ReadOptions, expand
 
 
 def info(*arguments):
@@ -51,7 +51,7 @@ def test_stems_and_names_are_never_shared(make):
 def test_no_channel_or_project_line_is_lost(make):
     paths = [make.dzt("dual.DZT", antennas=[b"300/800D", b"none"], ranges=[32, 8]), make.gpz()]
     assert [item.stem for item in expand(paths)] == ["dual_ch0", "dual_ch1", "a_ch0", "a_ch1"]
-    assert [item.open().header.antenna_mhz for item in expand(paths[:1], Reading(channel=1))] == [800]
+    assert [item.open().header.antenna_mhz for item in expand(paths[:1], ReadOptions(channel=1))] == [800]
 
 
 def test_an_output_never_lands_on_an_input(make):
@@ -66,7 +66,7 @@ def test_a_layout_takes_the_files_with_its_suffix(make):
     make.file("a.RAW", bytes(100))
     make.file("readme.md", "hello")
     make.dzt()
-    assert [item.open().shape for item in expand([make.folder], Reading(layout=layout))] == [
+    assert [item.open().shape for item in expand([make.folder], ReadOptions(layout=layout))] == [
         (32, 12),
         (10, 5),
     ]

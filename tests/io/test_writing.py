@@ -133,8 +133,8 @@ def test_an_obspy_stream_and_back(line):
     again = from_stream(stream.copy())
     assert_array_equal(again.data, line.data)
     assert asdict(again.header) == asdict(line.header)
-    thinned = from_stream(stream[1::2])
-    assert (thinned.dx_m, thinned.marks) == (0.025, (3,))
+    decimated = from_stream(stream[1::2])
+    assert (decimated.dx_m, decimated.marks) == (0.025, (3,))
 
 
 class Endless:

@@ -22,7 +22,7 @@ from gpr.radargram import Radargram
 from gpr.review import Review
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.solver import Sweep, solve
-from gpr.survey.examination import runs
+from gpr.survey.inference import files
 
 SAMPLE = SURVEY.with_name("crown-1.DZT")
 
@@ -112,9 +112,9 @@ def test_a_gap_longer_than_a_tile_is_one_finding_and_water_is_told_from_air(buil
     assert gap.y0 < strongest < gap.y1
 
 
-@pytest.mark.parametrize("piece_traces", [runs.PIECE_TRACES, 300])
+@pytest.mark.parametrize("piece_traces", [files.CHUNK_TRACES, 300])
 def test_a_20_m_gap_keeps_its_length_however_the_file_is_cut(built_line, tmp_path, monkeypatch, piece_traces):
-    monkeypatch.setattr(runs, "PIECE_TRACES", piece_traces)
+    monkeypatch.setattr(files, "CHUNK_TRACES", piece_traces)
     # The antenna goes back and forth over 4 m of the gap.
     traces = np.r_[0:350, 350:250:-1, 250:750]
     write(built_line.replace(data=built_line.data[:, traces]), tmp_path / "long.dzt")

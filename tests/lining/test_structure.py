@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gpr.lining.assessment import assess, picture_of
-from gpr.lining.picture import Scale
+from gpr.lining.assessment import assess, bscan_of
+from gpr.lining.bscan import Scale
 from gpr.lining.structure import StructureReader
 from gpr.physics import echo_depth_m
 from gpr.radargram import Radargram
@@ -42,7 +42,7 @@ def test_the_back_bars_and_arches_are_placed(line):
 
 
 def test_strips_give_what_the_whole_gives(line):
-    picture = picture_of(line.replace(data=np.tile(line.data, 3)), Scale())
+    picture = bscan_of(line.replace(data=np.tile(line.data, 3)), Scale())
     whole, parts = StructureReader(picture), StructureReader(picture)
     whole.read(0, picture.pixels(0, picture.width))
     for start, stop in ((0, 371), (301, picture.width)):

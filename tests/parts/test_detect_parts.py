@@ -12,7 +12,7 @@ from detection.labels import read_labels
 from detection.runtime import ModelCard
 from detection.runtime.framing import Framing
 from gpr.cli import main
-from gpr.packaged import PACKAGED
+from gpr.models import MODELS_DIR
 from gpr.parts import batch
 from gpr.parts.judging import Inspector
 
@@ -136,7 +136,7 @@ def test_the_page_shows_only_so_many_and_the_tables_all(tmp_path, monkeypatch):
 
 
 def with_card(path, **changes):
-    model = onnx.load(PACKAGED / "magnet.onnx")
+    model = onnx.load(MODELS_DIR / "magnet.onnx")
     (entry,) = (entry for entry in model.metadata_props if entry.key == "model_card")
     entry.value = ModelCard(**vars(ModelCard.from_json(entry.value)) | changes).to_json()
     onnx.save(model, path)
@@ -171,7 +171,7 @@ def test_wrong_usage(folder, tmp_path, model, options, message):
 
 
 def test_the_packaged_model_is_half_the_size_of_the_paper_s():
-    assert (PACKAGED / "magnet.onnx").stat().st_size <= 960_000
+    assert (MODELS_DIR / "magnet.onnx").stat().st_size <= 960_000
 
 
 def test_real_tiles_get_the_verdicts_of_the_model_card(data_dir, tmp_path):

@@ -6,7 +6,6 @@ import string
 import sys
 import tomllib
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,17 +17,17 @@ import gpr
 from gpr import phrases
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
+from gpr.plot.axes import ticks
 from gpr.report.charts import plan
 from gpr.report.naming import Naming
-from gpr.report.outputs import NAMES
-from gpr.report.pictures import defect_picture
-from gpr.report.scene import scene_of
+from gpr.report.outputs import OUTPUT_NAMES
 from gpr.report.table import AtLeast
 from gpr.report.tables import Tables
+from gpr.report.thumbnails import defect_thumbnail
+from gpr.report.viewer_data import viewer_data
 from gpr.review import Review
-from gpr.survey.examination.store import Store
 from gpr.survey.grading.thickness import ThinStretch
-from gpr.ticks import ticks
+from gpr.survey.inference.store import Store
 
 
 def run(*arguments):
@@ -51,7 +50,9 @@ def test_the_report_is_made_again_from_its_folder_alone(demo_out, tmp_path, monk
     out = shutil.copytree(demo_out, tmp_path / "moved")
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert run("report", out).exit_code == 0
-    assert [name for name in NAMES if (out / name).read_bytes() != (demo_out / name).read_bytes()] == []
+    assert [
+        name for name in OUTPUT_NAMES if (out / name).read_bytes() != (demo_out / name).read_bytes()
+    ] == []
 
     (tmp_path / "rules.toml").write_text('grades = ["轻", "中", "重", "极重"]', "utf-8")
     assert run("report", out, "--language", "zh", "--rules", tmp_path / "rules.toml").exit_code == 0
@@ -67,7 +68,9 @@ def test_an_edit_is_placed_graded_and_pictured_like_any_finding(demo_out, tmp_pa
     (defect,) = (d for d in review.findings() if d.origin == "drawn")
     assert (defect.start, defect.end, defect.grade) == (pytest.approx(12_391), pytest.approx(12_394), 1)
     # The run was reversed, and its bars end at DK12+392: they must be on the left.
-    shallow = np.array(Image.open(io.BytesIO(defect_picture(defect, "red"))).convert("L"))[5:20].astype(float)
+    shallow = np.array(Image.open(io.BytesIO(defect_thumbnail(defect, "red"))).convert("L"))[5:20].astype(
+        float
+    )
     assert shallow[:, :100].std(axis=1).mean() > 3 * shallow[:, -100:].std(axis=1).mean()
 
 
@@ -110,7 +113,7 @@ def test_a_long_image_is_shown_a_part_at_a_time(tmp_path):
     assert run("detect", tmp_path / "long.png", "-o", tmp_path / "out", "--jobs", 1).exit_code == 0
     results = Review(tmp_path / "out").results
     # Or one key of the review would call all of it checked.
-    assert scene_of(results.lines[0], Naming.of(results))["view"] == 1200
+    assert viewer_data(results.lines[0], Naming.of(results))["view"] == 1200
 
 
 def test_a_survey_folder_may_be_its_own_output_but_no_input_is_overwritten(tmp_path):
@@ -136,8 +139,9 @@ def test_every_phrase_has_both_languages_with_the_same_fields():
     def fields(text):
         return {field for _, field, _, _ in string.Formatter().parse(text) if field}
 
-    table = tomllib.loads(Path(phrases.__file__).with_suffix(".toml").read_text("utf-8"))
-    assert [key for key, (english, chinese) in table.items() if fields(english) != fields(chinese)] == []
+    rows = [row for path in phrases.FILES for row in tomllib.loads(path.read_text("utf-8")).items()]
+    assert [key for key, (english, chinese) in rows if fields(english) != fields(chinese)] == []
+    assert len(dict(rows)) == len(rows) > 0
 
 
 def test_ticks_are_round():

@@ -11,8 +11,8 @@ from gpr.cli import main
 from gpr.cli.demo import SURVEY
 from gpr.lining.findings import Finding
 from gpr.review import Review
-from gpr.survey.examination.pieces import encode, read_jpegs, read_piece
-from gpr.survey.examination.store import Store
+from gpr.survey.inference.chunks import encode, read_chunk, read_jpegs
+from gpr.survey.inference.store import Store
 
 #: Class, first and last trace, upper and lower sample. Traces are 4 cm apart, but on the right haunch.
 FINDINGS = {
@@ -52,7 +52,7 @@ class Site:
         store = Store(self.out)
         record = store.load()
         for run in record.runs:
-            piece = read_piece(path := store.piece_path(run.opened.fingerprint, 0))
+            piece = read_chunk(path := store.chunk_path(run.opened.fingerprint, 0))
             boxes = [
                 Finding(label, 0.8, x0, y0, x1, y1, y0 + piece.margin_samples)
                 for label, x0, x1, y0, y1 in findings.get(run.entry.name, ())

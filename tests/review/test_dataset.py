@@ -7,11 +7,11 @@ from PIL import Image
 
 import gpr
 from detection.labels import read_labels
-from gpr.lining.assessment import picture_of
-from gpr.lining.picture import Scale
-from gpr.lining.stored_picture import StoredPicture, open_picture
+from gpr.lining.assessment import bscan_of
+from gpr.lining.bscan import Scale
+from gpr.lining.stored_bscan import StoredBScan, open_bscan
 from gpr.review import Review
-from gpr.review.dataset.blocks import Stretch, blocks_of
+from gpr.review.dataset.blocks import CheckedStretch, blocks_of
 
 
 def pictures_of(site, folder):
@@ -45,8 +45,8 @@ def test_checked_stretches_become_the_models_own_pictures_split_by_block(site, t
     # The reversed line is in its file's order. 4 cm a trace, and 8 columns a wavelength of 28.33 cm.
     (picture,) = (p for p in labels.pictures if p.extra["file"] == "left-haunch.DZT" and p.marks)
     first, last = picture.extra["columns"]
-    seen = picture_of(gpr.open_line(site.raw / "left-haunch.DZT", antenna_offset_m=0.16), Scale())
-    assert isinstance(stored := open_picture(picture.path, Scale()), StoredPicture)
+    seen = bscan_of(gpr.open_line(site.raw / "left-haunch.DZT", antenna_offset_m=0.16), Scale())
+    assert isinstance(stored := open_bscan(picture.path, Scale()), StoredBScan)
     assert np.array_equal(stored.pixels(0, last - first), seen.pixels(first, last))
     assert picture.boxes[0, ::2] + first == pytest.approx(np.array([250.5, 300.5]) * 4 * 8 / 28.33, abs=0.1)
     assert seen.down.index_at(picture.boxes[0, 1::2]) == pytest.approx([40, 85], abs=0.01)
@@ -101,7 +101,7 @@ def test_blocks_go_round_the_defects_of_all_lines(seed):
     rng = np.random.default_rng(seed)
     starts = rng.uniform(0, 1000, 60)
     defects = np.column_stack([starts, starts + rng.uniform(0.5, 6, 60)])
-    blocks = blocks_of([Stretch(0, 1000, 0.035), Stretch(203, 640, 0.021)], defects)
+    blocks = blocks_of([CheckedStretch(0, 1000, 0.035), CheckedStretch(203, 640, 0.021)], defects)
     assert (blocks[0][0], blocks[-1][1]) == (0, 1000) and all(a[1] == b[0] for a, b in pairwise(blocks))
     cuts = np.array([start for start, _ in blocks[1:]])
     assert not ((defects[:, :1] < cuts) & (cuts < defects[:, 1:])).any()

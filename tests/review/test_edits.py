@@ -10,10 +10,10 @@ import pytest
 from openpyxl import load_workbook
 
 from gpr.errors import InputError
-from gpr.packaged import PACKAGED
+from gpr.models import MODELS_DIR
 from gpr.report.naming import Naming
 from gpr.review import Conflict, Review
-from gpr.survey.examination.store import Store
+from gpr.survey.inference.store import Store
 
 CROWN = [("KD", 384, 386, "unreviewed"), ("TK", 399, 405.6, "unreviewed")]
 
@@ -136,7 +136,7 @@ def test_edits_on_a_changed_file_are_kept_told_of_and_not_applied(site):
 
 def test_a_model_with_other_classes_keeps_the_review_and_its_classes(site, tmp_path):
     onnx = pytest.importorskip("onnx")
-    model = onnx.load(PACKAGED / "tunnel.onnx")
+    model = onnx.load(MODELS_DIR / "tunnel.onnx")
     (entry,) = (entry for entry in model.metadata_props if entry.key == "model_card")
     names = ["loose", "gap", "空洞", "wet", "very loose"]
     entry.value = json.dumps(json.loads(entry.value) | {"classes": names})

@@ -13,8 +13,8 @@ import pytest
 from PIL import Image
 
 import gpr.review
-from gpr.review.folder import Folder
-from gpr.review.report_keeper import ReportKeeper
+from gpr.review.folder import OutputFolder
+from gpr.review.report_refresher import ReportRefresher
 from gpr.review.server import make_app
 
 HOST = "127.0.0.1:8765"
@@ -22,8 +22,8 @@ HOST = "127.0.0.1:8765"
 
 @pytest.fixture
 def client(site):
-    folder = Folder(site.out)
-    app = make_app(folder, ReportKeeper(folder), 8765)
+    folder = OutputFolder(site.out)
+    app = make_app(folder, ReportRefresher(folder), 8765)
     app.config["SERVER_NAME"] = HOST
     return app.test_client()
 
@@ -118,14 +118,14 @@ def test_the_systems_own_file_types_do_not_count(site, request):
     for suffix in (".js", ".css", ".html"):
         mimetypes.add_type("text/plain", suffix)  # as a Windows registry may
     client = request.getfixturevalue("client")
-    paths = "viewer/viewer.js", "static/desk.js", "static/review.css", "report/report.html"
+    paths = "viewer/viewer.js", "static/workspace.js", "static/review.css", "report/report.html"
     kinds = [client.get(f"/{path}").mimetype for path in paths]
     assert kinds == ["text/javascript", "text/javascript", "text/css", "text/html"]
 
 
 def test_every_phrase_that_the_page_names_exists():
     folder = Path(gpr.review.__file__).parent
-    phrases = tomllib.loads((folder.parent / "phrases.toml").read_text("utf-8"))
+    phrases = tomllib.loads((folder.parent / "phrases/review.toml").read_text("utf-8"))
     named = {
         key
         for path in folder.glob("static/*.js")

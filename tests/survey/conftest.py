@@ -9,15 +9,15 @@ from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
 from gpr.lining.timing import Timing
-from gpr.options import Reading
-from gpr.survey.examination.examined import Examined
-from gpr.survey.examination.runs import ModelFacts, open_runs
-from gpr.survey.examination.store import Record
+from gpr.options import ReadOptions
 from gpr.survey.grading.results import assemble
+from gpr.survey.inference.files import ModelInfo, open_runs
+from gpr.survey.inference.predictions import Predictions
+from gpr.survey.inference.store import Record
 from gpr.survey.survey_file import read_survey
 
 CLASSES = ("BM", "TK", "KD", "CS", "YBM")
-MODEL = ModelFacts("tunnel", "tunnel.onnx", "0", CLASSES, "", 0.25)
+MODEL = ModelInfo("tunnel", "tunnel.onnx", "0", CLASSES, "", 0.25)
 DT_NS, ZERO_NS, OFFSET_M = 0.1, 2.0, 0.16
 
 
@@ -54,12 +54,12 @@ class Site:
         ]
         timing = Timing(header["antenna_mhz"], OFFSET_M, DT_NS, ZERO_NS, 1)
         assessment = Assessment(boxes, structure, timing, last_sample)
-        self.found[name] = Examined(assessment, Quality(at.astype(int), **measures), (0, 400), {}, ())
+        self.found[name] = Predictions(assessment, Quality(at.astype(int), **measures), (0, 400), {}, ())
 
     def read(self, text):
         (self.folder / "survey.toml").write_text(text, "utf-8")
         mistakes = []
-        return read_survey(self.folder / "survey.toml", Reading(), None, CLASSES, mistakes), mistakes
+        return read_survey(self.folder / "survey.toml", ReadOptions(), None, CLASSES, mistakes), mistakes
 
     def results(self, *files, more=""):
         """Each file is (name, start, end, further keys), on the crown unless those say otherwise."""

@@ -17,12 +17,12 @@ from click.testing import CliRunner
 import gpr
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
-from gpr.report.outputs import NAMES
-from gpr.survey.examination import runs, workers
-from gpr.survey.examination.store import Store
+from gpr.report.outputs import OUTPUT_NAMES
+from gpr.survey.inference import files, workers
+from gpr.survey.inference.store import Store
 
 #: With processes, however little work there is.
-PROGRAM = "from gpr.survey.examination import workers; workers.PROCESS_TRACES = 0"
+PROGRAM = "from gpr.survey.inference import workers; workers.PROCESS_TRACES = 0"
 # A shell's background job inherits a deafness to Ctrl-C, which a user's terminal does not have.
 PROGRAM += "; import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 PROGRAM += "; from gpr.cli import main; main()"
@@ -33,7 +33,7 @@ def detect(*arguments):
 
 
 def outputs(out):
-    return {name: (out / name).read_bytes() for name in NAMES}
+    return {name: (out / name).read_bytes() for name in OUTPUT_NAMES}
 
 
 def pieces(out):
@@ -122,9 +122,9 @@ def test_only_what_changed_is_redone(tmp_path, monkeypatch):
     changed.write_bytes(changed.read_bytes()[:-2] + b"\x01\x80")
     os.utime(changed, ns=(was.st_atime_ns, was.st_mtime_ns))
     assert redone() == 1
-    digest = runs.file_digest
+    digest = files.file_digest
     monkeypatch.setattr(
-        runs, "file_digest", lambda path: digest(path) + "new" * (path.name == "structure.onnx")
+        files, "file_digest", lambda path: digest(path) + "new" * (path.name == "structure.onnx")
     )
     assert redone() == 3
 

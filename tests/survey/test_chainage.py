@@ -4,7 +4,7 @@ import pytest
 from gpr.errors import InputError
 from gpr.radargram import Header
 from gpr.survey.chainage import Alignment, format_chainage, parse_chainage
-from gpr.survey.examination.placement import place
+from gpr.survey.inference.placement import place
 from gpr.survey.survey import Entry
 
 

@@ -5,14 +5,14 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from detection.training.loading import build_detector, load_config
-from detection.weights import write_safetensors
+from detection.deploy.weights import write_safetensors
+from detection.engine.loading import build_detector, load_config
 from gpr.cli import main
 from gpr.errors import InputError
+from gpr.lining.bscan import Scale
 from gpr.lining.model import load_model
-from gpr.lining.picture import Scale
-from gpr.lining.stored_picture import open_picture, save_picture
-from gpr.packaged import PACKAGED
+from gpr.lining.stored_bscan import open_bscan, save_bscan
+from gpr.models import MODELS_DIR
 from gpr.training import SiteTiles
 from gpr.training.finetune import CONFIGS
 
@@ -30,7 +30,7 @@ def labelled(folder, name, stored):
         path = folder / ("train" if index < 6 else "val") / f"{index}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         if stored:
-            save_picture(np.dstack([grey, grey, 0 * grey + 112]).astype(np.uint8), path)
+            save_bscan(np.dstack([grey, grey, 0 * grey + 112]).astype(np.uint8), path)
         else:
             Image.fromarray(grey.astype(np.uint8)).save(path)
         path.with_suffix(".xml").write_text(VOC.format(name, *box))
@@ -72,7 +72,7 @@ def test_a_teacher_can_take_part_and_the_classes_may_be_new(tmp_path):
 
 def test_mistakes_are_named_and_no_model_is_replaced(tmp_path):
     data, out = labelled(tmp_path / "data", "KD", True), tmp_path / "site.onnx"
-    assert "does not fit" in finetune(data, "-o", out, "--teacher", PACKAGED / "tunnel.safetensors").output
+    assert "does not fit" in finetune(data, "-o", out, "--teacher", MODELS_DIR / "tunnel.safetensors").output
     (data / "val").rename(data / "train/more")
     assert "val split" in finetune(data, "-o", out).output
     out.write_text("earlier")
@@ -81,6 +81,6 @@ def test_mistakes_are_named_and_no_model_is_replaced(tmp_path):
 
 
 def test_a_picture_drawn_for_another_scale_is_refused(tmp_path):
-    save_picture(np.zeros((64, 300, 3), np.uint8), tmp_path / "a.png")
+    save_bscan(np.zeros((64, 300, 3), np.uint8), tmp_path / "a.png")
     with pytest.raises(InputError, match="another model"):
-        open_picture(tmp_path / "a.png", Scale())
+        open_bscan(tmp_path / "a.png", Scale())

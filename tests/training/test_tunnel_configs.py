@@ -3,11 +3,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from detection.engine.loading import load_config
+from detection.engine.run import evaluate, train
 from detection.errors import DetectionError
-from detection.training.loading import load_config
-from detection.training.run import evaluate, train
+from gpr.lining.bscan import Scale
 from gpr.lining.model import load_model
-from gpr.lining.picture import Scale
 from gpr.simulate.campaign import Campaign
 from gpr.training import RealTiles, SimulatedTiles, StockedTiles
 

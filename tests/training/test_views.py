@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gpr.lining.picture import Scale
+from gpr.lining.bscan import Scale
 from gpr.physics import echo_depth_m
 from gpr.simulate.solver import ricker
 from gpr.simulate.store import Solution

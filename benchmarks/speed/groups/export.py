@@ -6,14 +6,14 @@ from benchmarks.speed import calls
 from benchmarks.speed.bench import ROOT, Bench, compare
 from benchmarks.speed.peers import yolo
 from benchmarks.speed.table import Row
-from gpr.packaged import PACKAGED
+from gpr.models import MODELS_DIR
 
 _SHAPE = (4, 96, 256, 3)
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     student, teacher = (ROOT / "configs" / "tunnel" / f"{name}.py" for name in ("student", "teacher"))
-    weights = {student: PACKAGED / "tunnel.safetensors", teacher: bench.scratch / "master.safetensors"}
+    weights = {student: MODELS_DIR / "tunnel.safetensors", teacher: bench.scratch / "master.safetensors"}
     networks = []
     for name, config, peer in bench.sizes(
         ("`tunnel`", student, "yolo26n"), ("YOLOv5-master", teacher, "yolo26s")
@@ -26,7 +26,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         title = peer.replace("yolo", "YOLO")
         yield compare("Export", name, call=ours, command=ours, peer=(title, theirs))
         if config == student:
-            networks.append((f"{name}, packaged in INT8", PACKAGED / "tunnel.onnx", title, peer_file))
+            networks.append((f"{name}, packaged in INT8", MODELS_DIR / "tunnel.onnx", title, peer_file))
         networks.append((name, own_file, title, peer_file))
     for name, own_file, title, peer_file in networks:
         yield compare(

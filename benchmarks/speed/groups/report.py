@@ -8,7 +8,7 @@ from benchmarks.speed.groups.lines import examined
 from benchmarks.speed.inputs.lines import dzt, length_of
 from benchmarks.speed.peers import files
 from benchmarks.speed.table import Row
-from gpr.pages import PAGE
+from gpr.web.pages import PAGE
 
 _TRACES = (50_000, 500_000)
 _TRACES_PER_FIGURE = 5000

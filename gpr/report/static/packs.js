@@ -1,7 +1,7 @@
 /* The report's tiles, from inside the page or from the folder beside it.
  * A pack is the tiles of one piece of a file at one level, as base64 JPEGs. */
 
-import { packedTiles } from "./viewer/tiles.js";
+import { packedTiles } from "../../web/viewer/tiles.js";
 
 const embedded = (pack) => document.getElementById(`pack-${pack}`);
 const arriving = new Map();

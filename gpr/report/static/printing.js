@@ -1,6 +1,6 @@
 /* Paper cannot pan, so each line is printed as strips. */
 
-import { Viewer } from "./viewer/viewer.js";
+import { Viewer } from "../../web/viewer/viewer.js";
 
 const MOST_STRIPS = 40, STRIP_SIZE = [1000, 290];
 

@@ -2,8 +2,8 @@
 
 import { packSource } from "./packs.js";
 import { printInto } from "./printing.js";
-import { tellPointer } from "./viewer/pointer.js";
-import { Viewer } from "./viewer/viewer.js";
+import { tellPointer } from "../../web/viewer/pointer.js";
+import { Viewer } from "../../web/viewer/viewer.js";
 
 const element = (id) => document.getElementById(id);
 const stored = (id) => JSON.parse(element(id).textContent);

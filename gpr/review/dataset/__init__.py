@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from detection.labels import LabelError, LabelSet
-from detection.labels.classes import settle_classes
-from detection.labels.source import Source
-from gpr.phrases import Words
-from gpr.processing.threads import serial_blas
+from detection.labels.classes import resolve_classes
+from detection.labels.source import LabelFolder
+from gpr.phrases import Translator
+from gpr.processing.engine.threads import serial_blas
 from gpr.review.dataset.checked import checked_files
 from gpr.review.dataset.cutting import cuts_of
 from gpr.review.dataset.splitting import grouped, split_by_block
-from gpr.review.folder import Folder
+from gpr.review.folder import OutputFolder
 from gpr.simulate.truth import CLASSES
 
 __all__ = ["checked_labels", "split_by_block"]
@@ -22,8 +22,8 @@ def checked_labels(
     out: Path, scratch: Path, rename: Mapping[str, str], drop: Sequence[str], classes: Sequence[str]
 ) -> LabelSet:
     """With a group for each picture, and no split yet. The pictures are drawn into `scratch`."""
-    results = Folder(out).now().results
-    notes = [f"{file}: {notice.told(Words())}" for file, notice in results.notices]
+    results = OutputFolder(out).now().results
+    notes = [f"{file}: {notice.told(Translator())}" for file, notice in results.notices]
     with serial_blas():
         cuts = cuts_of(checked_files(results, out, notes), scratch)
     if not cuts:
@@ -31,6 +31,6 @@ def checked_labels(
     used = {mark.name for cut in cuts for mark in cut.picture.marks}
     pictures = tuple(grouped(cuts, results.record.survey.alignment))
     labels = LabelSet(CLASSES if used <= set(CLASSES) else results.classes, pictures)
-    labels = settle_classes(source := Source(scratch), labels, rename, drop, classes)
+    labels = resolve_classes(source := LabelFolder(scratch), labels, rename, drop, classes)
     source.stop_at_faults()
     return replace(labels, notes=(*notes, *source.notes))

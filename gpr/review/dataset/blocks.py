@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpr.survey.grading.spans import united
+from gpr.survey.grading.spans import union
 
 #: In columns of the models' picture. The least is a little over a tile, for rounding and an uneven wheel.
 LEAST_COLUMNS, MOST_COLUMNS, _USUAL_COLUMNS = 264, 1500, 400
@@ -18,23 +18,23 @@ _NARROW, _THROUGH, _NEAR = 1e4, 1e2, 3.0
 
 
 @dataclass(frozen=True)
-class Stretch:
+class CheckedStretch:
     start: float
     end: float
     #: The length of line in one column of its picture.
     column: float
 
 
-def blocks_of(stretches: Sequence[Stretch], defects: np.ndarray) -> list[tuple[float, float]]:
+def blocks_of(stretches: Sequence[CheckedStretch], defects: np.ndarray) -> list[tuple[float, float]]:
     """Blocks that together hold all the stretches. `defects` are n x (start, end), of all their lines."""
     blocks: list[tuple[float, float]] = []
-    for low, high in united((stretch.start, stretch.end) for stretch in stretches).tolist():
+    for low, high in union((stretch.start, stretch.end) for stretch in stretches).tolist():
         inside = [stretch for stretch in stretches if low <= stretch.start <= high]
         blocks += pairwise(_cuts(low, high, inside, defects[(defects[:, 1] > low) & (defects[:, 0] < high)]))
     return blocks
 
 
-def _cuts(low: float, high: float, stretches: list[Stretch], defects: np.ndarray) -> list[float]:
+def _cuts(low: float, high: float, stretches: list[CheckedStretch], defects: np.ndarray) -> list[float]:
     """The cheapest row of cuts from `low` to `high`, by dynamic programming over an even grid."""
     fine, coarse = min(s.column for s in stretches), max(s.column for s in stretches)
     least, usual = LEAST_COLUMNS * coarse, _USUAL_COLUMNS * coarse

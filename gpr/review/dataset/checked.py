@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from detection.labels import LabelError
-from gpr.errors import attempted
-from gpr.review.dataset.blocks import TAIL_COLUMNS, Stretch
+from gpr.errors import try_on_file
+from gpr.review.dataset.blocks import TAIL_COLUMNS, CheckedStretch
 from gpr.review.edits import Source
 from gpr.review.raw_files import job_now
-from gpr.survey.examination.job_picture import JobPicture
-from gpr.survey.examination.judged import CONFIRMED
-from gpr.survey.grading.checking import shown_part, unreviewed_spans
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.lines import Pass
 from gpr.survey.grading.results import LineResult, Results
-from gpr.survey.grading.spans import common, length_within, total_length, united, without
+from gpr.survey.grading.reviewed_spans import shown_part, unreviewed_spans
+from gpr.survey.grading.spans import difference, intersection, length_within, total_length, union
+from gpr.survey.inference.file_bscan import FileBScan
+from gpr.survey.verdicts import CONFIRMED
 
 #: A checked stretch under this many columns shows too little to learn from.
 SLIVER_COLUMNS = 32
@@ -29,7 +29,7 @@ class CheckedFile:
     line: LineResult
     one: Pass
     path: Path
-    seen: JobPicture
+    seen: FileBScan
     spans: np.ndarray
 
     @property
@@ -45,9 +45,9 @@ class CheckedFile:
         traces = self.seen.evened(self.one.placement.trace(places))
         return sorted(self.seen.picture.along.position_of(traces).tolist())
 
-    def stretch(self, start: float, end: float) -> Stretch:
+    def stretch(self, start: float, end: float) -> CheckedStretch:
         left, right = self.columns([start, end])
-        return Stretch(start, end, (end - start) / max(right - left, 1e-9))
+        return CheckedStretch(start, end, (end - start) / max(right - left, 1e-9))
 
 
 def checked_files(results: Results, out: Path, notes: list[str]) -> list[CheckedFile]:
@@ -59,7 +59,7 @@ def checked_files(results: Results, out: Path, notes: list[str]) -> list[Checked
             if not len(spans) or source.key in taken:  # a copy of a file would be both learnt and tested
                 continue
             taken.add(source.key)
-            file, error, _ = attempted(partial(_opened, results, out, line, one, spans), one.run.entry.path)
+            file, error, _ = try_on_file(partial(_opened, results, out, line, one, spans), one.run.entry.path)
             faults += [f"{one.run.entry.label}: {error}"] if error else []
             if file and (file := _judged_part(file, notes)):
                 files.append(file)
@@ -70,24 +70,24 @@ def checked_files(results: Results, out: Path, notes: list[str]) -> list[Checked
 
 def _opened(results: Results, out: Path, line: LineResult, one: Pass, spans: np.ndarray) -> CheckedFile:
     job = job_now(one.opened, results.record, out)
-    return CheckedFile(line, one, job.path, JobPicture(job), spans)
+    return CheckedFile(line, one, job.path, FileBScan(job), spans)
 
 
 def _judged_part(file: CheckedFile, notes: list[str]) -> CheckedFile | None:
     """Without the findings that nobody has judged, and without stubs of defects that lie mostly outside."""
     line, name, whole = file.line, file.one.run.entry.label, file.one.placement.span
     column = file.stretch(*whole).column
-    if count := sum(len(common(unreviewed_spans([d]), file.spans)) > 0 for d in line.defects):
+    if count := sum(len(intersection(unreviewed_spans([d]), file.spans)) > 0 for d in line.defects):
         notes.append(f"{name}: {count} finding(s) in its checked stretches have no verdict, and are left out")
     if file.one.opened.job.is_image:
-        if count or total_length(without(united([whole]), line.marked)) > column:
+        if count or total_length(difference(union([whole]), line.marked)) > column:
             notes.append(f"{name}: an image is used only if all of it is checked")
             return None
         return file
-    stubs = united(
+    stubs = union(
         (d.start - TAIL_COLUMNS * column, d.end + TAIL_COLUMNS * column)
         for d in file.defects
         if 0 < 2 * length_within(line.marked, d.start, d.end) < d.end - d.start
     )
-    spans = without(without(file.spans, unreviewed_spans(line.defects, TAIL_COLUMNS * column)), stubs)
+    spans = difference(difference(file.spans, unreviewed_spans(line.defects, TAIL_COLUMNS * column)), stubs)
     return replace(file, spans=spans[spans[:, 1] - spans[:, 0] >= SLIVER_COLUMNS * column])

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from detection.labels import LabelledPicture, Mark
-from gpr.lining.stored_picture import save_picture
+from gpr.lining.stored_bscan import save_bscan
 from gpr.review.dataset.blocks import MOST_COLUMNS, blocks_of
 from gpr.review.dataset.checked import SLIVER_COLUMNS, CheckedFile
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.spans import common, united
+from gpr.survey.grading.spans import intersection, union
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _blocks(files: list[CheckedFile], scratch: Path) -> Iterator[Cut]:
 def _in_sight(file: CheckedFile) -> np.ndarray:
     """The ends of the defects that reach into its checked stretches."""
     spans = [(defect.start, defect.end) for defect in file.defects]
-    return np.reshape([span for span in spans if len(common(united([span]), file.spans))], (-1, 2))
+    return np.reshape([span for span in spans if len(intersection(union([span]), file.spans))], (-1, 2))
 
 
 def _picture(file: CheckedFile, places: tuple[float, float], scratch: Path) -> LabelledPicture | None:
@@ -58,7 +58,7 @@ def _picture(file: CheckedFile, places: tuple[float, float], scratch: Path) -> L
     if last - first < SLIVER_COLUMNS:
         return None
     path = scratch / f"{_stem(file)}-{first:07}.png"
-    save_picture(picture.pixels(first, last), path)
+    save_bscan(picture.pixels(first, last), path)
     boxes = [
         (
             defect.label,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from detection.labels import LabelError, LabelledPicture, LabelSet, split_labels
 from gpr.review.dataset.cutting import Cut
 from gpr.survey.chainage import Alignment
-from gpr.survey.examination.examined import chained
+from gpr.survey.inference.predictions import overlap_groups
 
 #: An image cannot be cut, so it joins the blocks that it overlaps by this share of the shorter.
 _SAME_BLOCK = 0.1
@@ -19,7 +19,9 @@ def grouped(cuts: list[Cut], alignment: Alignment) -> Iterator[LabelledPicture]:
         return shared > _SAME_BLOCK * min(a.block[1] - a.block[0], b.block[1] - b.block[0])
 
     for site in dict.fromkeys(cut.site for cut in cuts):
-        for group in chained([cut for cut in cuts if cut.site == site], lambda cut: cut.block, is_same):
+        for group in overlap_groups(
+            [cut for cut in cuts if cut.site == site], lambda cut: cut.block, is_same
+        ):
             start = min(cut.block[0] for cut in group)
             name = f"{site[:12]} from {start:.1f}" if site else alignment.written(start)
             yield from (replace(cut.picture, group=name) for cut in group)

@@ -1,7 +1,7 @@
 /* Ties the keys, the buttons and the fields to the desk. */
 
 import { tellPointer } from "/viewer/pointer.js";
-import { Desk } from "./desk.js";
+import { Desk } from "./workspace.js";
 import { offerIssue } from "./issuing.js";
 import { button, element, middle, say, settings, toast } from "./page.js";
 

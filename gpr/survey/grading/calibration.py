@@ -7,9 +7,9 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.physics import echo_depth_m
-from gpr.processing.calibration import permittivity_from_thickness
-from gpr.survey.grading.blindness import spoilt_spans
-from gpr.survey.grading.passes import Pass, Permittivity
+from gpr.processing.steps.calibration import permittivity_from_thickness
+from gpr.survey.grading.limitations import degraded_spans
+from gpr.survey.grading.lines import Pass, Permittivity
 from gpr.survey.grading.spans import covers
 from gpr.survey.positions import position_key
 from gpr.survey.survey import Core, Survey
@@ -70,7 +70,7 @@ def _read(core: Core, passes: Sequence[Pass]) -> tuple[CoreResult, int | None]:
     for one, timing in sorted(timed, key=lambda pair: -pair[1].antenna_mhz):
         back = one.examined.assessment.structure.back
         places_m = one.placement.place(back.traces)
-        near = (np.abs(places_m - core.at_m) <= _REACH_M) & ~covers(spoilt_spans(one), places_m)
+        near = (np.abs(places_m - core.at_m) <= _REACH_M) & ~covers(degraded_spans(one), places_m)
         samples = back.samples[near & np.isfinite(back.samples)]
         if not (core.time_ns or len(samples)):
             continue

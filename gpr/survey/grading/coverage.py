@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from gpr.processing.curves import runs_of
+from gpr.processing.estimators.curves import true_runs
 from gpr.survey.design import Design
-from gpr.survey.examination.runs import Run
-from gpr.survey.grading.blindness import LOSES, SUBJECTS, blind_spans
-from gpr.survey.grading.passes import Pass
-from gpr.survey.grading.spans import covers, united
+from gpr.survey.grading.limitations import LOSES, SUBJECTS, unassessed_spans
+from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.spans import covers, union
+from gpr.survey.inference.files import Run
 
 #: Files that end a trace or two apart leave no gap.
 BUTT_M = 0.1
@@ -41,9 +41,9 @@ class Coverage:
     gaps: list[Gap]
 
 
-def lost(gaps: Iterable[Gap], *subjects: str) -> np.ndarray:
+def unassessed_for(gaps: Iterable[Gap], *subjects: str) -> np.ndarray:
     """The stretches in which all of these subjects are unknown."""
-    return united(
+    return union(
         (gap.start, gap.end)
         for gap in gaps
         if gap.start is not None and gap.end is not None and set(subjects) <= set(gap.loses)
@@ -64,7 +64,7 @@ def cover(
     gaps = [Gap(None, None, "failed", run.entry.label, run.error or "") for run in failed if not span_of(run)]
     if extent is None:
         return Coverage({}, gaps)
-    blind = [blind_spans(one, design) for one in passes]
+    blind = [unassessed_spans(one, design) for one in passes]
     spans = [one.placement.span for one in passes]
     failures = [(run, span) for run in failed if (span := span_of(run))]
     seams = [
@@ -98,16 +98,16 @@ def cover(
     for run, span in failures:
         mask = unowned & covers(np.array([span]), middles)
         gaps += [
-            Gap(a, b, "failed", run.entry.label, run.error or "") for a, b in edges[runs_of(mask)].tolist()
+            Gap(a, b, "failed", run.entry.label, run.error or "") for a, b in edges[true_runs(mask)].tolist()
         ]
         unowned &= ~mask
-    gaps += [Gap(a, b, "not_surveyed") for a, b in edges[runs_of(unowned)].tolist() if b - a > BUTT_M]
+    gaps += [Gap(a, b, "not_surveyed") for a, b in edges[true_runs(unowned)].tolist() if b - a > BUTT_M]
     told = {subject: owner < 0 for subject in SUBJECTS}
     for reason, mask in reasons.items():
         mask &= ~np.all([told[subject] for subject in LOSES[reason]], axis=0)
         for subject in LOSES[reason]:
             told[subject] |= mask
-        for first, last in runs_of(mask):
+        for first, last in true_runs(mask):
             files = (passes[index].run.entry.label for index, _ in groupby(owner[first:last]))
             gaps.append(Gap(float(edges[first]), float(edges[last]), reason, ", ".join(dict.fromkeys(files))))
-    return Coverage({one: edges[runs_of(owner == index)] for index, one in enumerate(passes)}, gaps)
+    return Coverage({one: edges[true_runs(owner == index)] for index, one in enumerate(passes)}, gaps)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.lining.findings import Finding
-from gpr.survey.examination.examined import chained, leading_label
-from gpr.survey.examination.judged import CONFIRMED, Judged, Origin, Verdict
-from gpr.survey.grading.passes import Pass
-from gpr.survey.grading.spans import covers, united
+from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.spans import covers, union
+from gpr.survey.inference.predictions import leading_label, overlap_groups
 from gpr.survey.rules import Rules
+from gpr.survey.verdicts import CONFIRMED, Origin, ReviewedFinding, Verdict
 
 #: A box stops about this short of a file's end although the defect goes on.
 _END_M = 0.25
@@ -19,7 +19,7 @@ _TOUCHING = 0.01
 
 
 @dataclass(frozen=True)
-class Part:
+class DefectPart:
     """A finding of one file, on the line's axes."""
 
     source: Pass
@@ -37,7 +37,7 @@ class Part:
 @dataclass(frozen=True)
 class Defect:
     #: The longest first.
-    parts: tuple[Part, ...]
+    parts: tuple[DefectPart, ...]
     label: str
     score: float
     start: float
@@ -83,8 +83,8 @@ class Defect:
         return "\n".join(dict.fromkeys(finding.note for finding in self._judged if finding.note))
 
     @property
-    def _judged(self) -> list[Judged]:
-        return [part.finding for part in self.parts if isinstance(part.finding, Judged)]
+    def _judged(self) -> list[ReviewedFinding]:
+        return [part.finding for part in self.parts if isinstance(part.finding, ReviewedFinding)]
 
 
 def defects_of(
@@ -96,31 +96,31 @@ def defects_of(
         for one in passes
         for finding in (one.examined.inspection.rejected if rejected else one.examined.assessment.findings)
     ]
-    groups = chained(parts, lambda part: (part.start - _END_M, part.end + _END_M), _is_same)
-    recorded = united(
+    groups = overlap_groups(parts, lambda part: (part.start - _END_M, part.end + _END_M), _is_same)
+    recorded = union(
         (low - _END_M / 2, high + _END_M / 2) for low, high in (p.placement.span for p in passes)
     )
     return [_defect(group, has_metres, recorded, rules) for group in groups]
 
 
-def _part(one: Pass, finding: Finding) -> Part:
+def _part(one: Pass, finding: Finding) -> DefectPart:
     known = np.clip([finding.x0, finding.x1], *one.placement.known)
     is_placed = bool(known[1] > known[0])
     start, end = sorted(one.placement.place(known if is_placed else [finding.x0, finding.x1]).tolist())
-    return Part(one, finding, start, end, is_placed)
+    return DefectPart(one, finding, start, end, is_placed)
 
 
-def _is_same(a: Part, b: Part) -> bool:
+def _is_same(a: DefectPart, b: DefectPart) -> bool:
     """`a` starts no later than `b`."""
-    if isinstance(a.finding, Judged) or isinstance(b.finding, Judged):
+    if isinstance(a.finding, ReviewedFinding) or isinstance(b.finding, ReviewedFinding):
         return _is_same_judged(a, b)
     return _is_continued(a, b)
 
 
-def _is_same_judged(a: Part, b: Part) -> bool:
+def _is_same_judged(a: DefectPart, b: DefectPart) -> bool:
     """What a person has confirmed grows only by what a person has confirmed, of the same class."""
     first, second = a.finding, b.finding
-    if not (isinstance(first, Judged) and isinstance(second, Judged)):
+    if not (isinstance(first, ReviewedFinding) and isinstance(second, ReviewedFinding)):
         return False
     if first.key == second.key:
         return True
@@ -131,7 +131,7 @@ def _is_same_judged(a: Part, b: Part) -> bool:
     return is_touching or _is_continued(a, b)
 
 
-def _is_continued(a: Part, b: Part) -> bool:
+def _is_continued(a: DefectPart, b: DefectPart) -> bool:
     if a.source is b.source or not (a.is_placed and b.is_placed):
         return False
     if min(a.times[1], b.times[1]) <= max(a.times[0], b.times[0]):
@@ -144,7 +144,7 @@ def _is_continued(a: Part, b: Part) -> bool:
     return is_cut or is_repeat
 
 
-def _defect(parts: list[Part], has_metres: bool, recorded: np.ndarray, rules: Rules) -> Defect:
+def _defect(parts: list[DefectPart], has_metres: bool, recorded: np.ndarray, rules: Rules) -> Defect:
     parts = sorted(parts, key=lambda part: part.start - part.end)
     start, end = min(part.start for part in parts), max(part.end for part in parts)
     label = leading_label([(part.finding, part.end - part.start) for part in parts])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.lining.structure import Points
-from gpr.survey.grading.blindness import LEAST_REBAR_MHZ
-from gpr.survey.grading.passes import Pass
+from gpr.survey.grading.limitations import LEAST_REBAR_MHZ
+from gpr.survey.grading.lines import Pass
 from gpr.survey.grading.spans import covers
 
 THICKNESS_STEP_M = 0.25

@@ -8,30 +8,30 @@ from itertools import count
 import numpy as np
 
 from gpr.phrases import Notice
-from gpr.processing.curves import runs_of
+from gpr.processing.estimators.curves import true_runs
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import design_at
-from gpr.survey.examination.examined import Examined
-from gpr.survey.examination.judged import Verdict
-from gpr.survey.examination.runs import Run
-from gpr.survey.examination.store import Record
 from gpr.survey.grading.calibration import CoreResult, calibrate
-from gpr.survey.grading.checking import checked_spans, marked_spans, shown_part
-from gpr.survey.grading.coverage import Gap, cover, lost, span_of
+from gpr.survey.grading.coverage import Gap, cover, span_of, unassessed_for
 from gpr.survey.grading.defects import Defect, defects_of
-from gpr.survey.grading.passes import Pass, Permittivity, Track, tracks_of
+from gpr.survey.grading.lines import Pass, Permittivity, SurveyLine, survey_lines
 from gpr.survey.grading.picks import Owned, Picks, arches_of, back_of, rebar_of
+from gpr.survey.grading.reviewed_spans import checked_spans, marked_spans, shown_part
 from gpr.survey.grading.sections import Section, sections_of
-from gpr.survey.grading.spans import covers, length_within, united
+from gpr.survey.grading.spans import covers, length_within, union
 from gpr.survey.grading.thickness import Thickness, ThinStretch, judge, point_spans, thin_stretches
+from gpr.survey.inference.files import Run
+from gpr.survey.inference.predictions import Predictions
+from gpr.survey.inference.store import Record
 from gpr.survey.survey import Survey
+from gpr.survey.verdicts import Verdict
 
 
 @dataclass(frozen=True, eq=False)
 class LineResult:
     """Places are in the track's unit."""
 
-    track: Track
+    track: SurveyLine
     #: `None` where its only file failed and the survey does not say where it lay.
     extent: tuple[float, float] | None
     #: Its examined files, each with the stretches for which it speaks.
@@ -65,7 +65,11 @@ class LineResult:
     @property
     def assessed(self) -> float:
         """The length that was assessed for defects."""
-        return self.length - length_within(lost(self.gaps, "defects"), *self.extent) if self.extent else 0.0
+        return (
+            self.length - length_within(unassessed_for(self.gaps, "defects"), *self.extent)
+            if self.extent
+            else 0.0
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ class Results:
         return Counter(defect.verdict for line in self.lines for defect in (*line.defects, *line.rejected))
 
 
-def assemble(record: Record, examined: Mapping[int, Examined], earlier: Results | None = None) -> Results:
+def assemble(record: Record, examined: Mapping[int, Predictions], earlier: Results | None = None) -> Results:
     """`examined` goes by the index of the run, and has every run without an error.
 
     The lines of `earlier`, which is of the same record, are kept where nothing in them has changed.
@@ -122,7 +126,7 @@ def assemble(record: Record, examined: Mapping[int, Examined], earlier: Results 
         ]
     )
     lines, numbers = [], count(1)
-    for number, track in enumerate(tracks_of(runs, survey.positions)):
+    for number, track in enumerate(survey_lines(runs, survey.positions)):
         own = [span_of(runs[index]) for index in track.indices]
         extent = _hull([*own, ordered if track.unit == "chainage" and track.position else None])
         failed = [runs[index] for index in track.indices if index not in passes]
@@ -147,7 +151,11 @@ def _hull(spans: Sequence[tuple[float, float] | None]) -> tuple[float, float] | 
 
 
 def _line(
-    survey: Survey, track: Track, extent: tuple[float, float] | None, passes: list[Pass], failed: list[Run]
+    survey: Survey,
+    track: SurveyLine,
+    extent: tuple[float, float] | None,
+    passes: list[Pass],
+    failed: list[Run],
 ) -> LineResult:
     has_metres, rules = track.unit != "traces", survey.rules
     coverage = cover(passes, failed, extent, survey.design)
@@ -160,25 +168,27 @@ def _line(
     thickness = judge(
         back,
         design_at(designed, "thickness", back.at),
-        covers(lost(gaps, "thickness"), back.at),
+        covers(unassessed_for(gaps, "thickness"), back.at),
         np.isin(back.run, [one.index for one in passes if one.permittivity.is_calibrated]),
         rules,
     )
     thin, sections = [], []
     if extent:
         thin = thin_stretches(thickness, extent, rules)
-        behind_defects = united([*lost(gaps, "arches"), *((defect.start, defect.end) for defect in defects)])
-        steel = {"rebar": (rebar, lost(gaps, "rebar")), "arch": (arches, behind_defects)}
+        behind_defects = union(
+            [*unassessed_for(gaps, "arches"), *((defect.start, defect.end) for defect in defects)]
+        )
+        steel = {"rebar": (rebar, unassessed_for(gaps, "rebar")), "arch": (arches, behind_defects)}
         alignment = survey.alignment if track.unit == "chainage" else Alignment()
         sections = sections_of(extent, has_metres, alignment, designed, thickness, steel, rules)
-        is_unseen = np.isnan(back.sample) & ~covers(lost(gaps, "thickness"), back.at)
-        unseen = point_spans(back.at, is_unseen)[1] if has_metres else back.at[runs_of(is_unseen) - [0, 1]]
+        is_unseen = np.isnan(back.sample) & ~covers(unassessed_for(gaps, "thickness"), back.at)
+        unseen = point_spans(back.at, is_unseen)[1] if has_metres else back.at[true_runs(is_unseen) - [0, 1]]
         gaps = gaps + [Gap(start, end, "no_back") for start, end in unseen.clip(*extent).tolist()]
     gaps = sorted(gaps, key=lambda gap: -np.inf if gap.start is None else gap.start)
-    marked = marked_spans(owned, extent) if extent else united([])
+    marked = marked_spans(owned, extent) if extent else union([])
     corrected = (span for one in owned for span in shown_part(one, owned, one.examined.inspection.corrected))
     return LineResult(
         track, extent, owned, gaps, defects, thickness, thin, rebar, arches, sections,
         defects_of(passes, has_metres, rules, rejected=True),
-        marked, checked_spans(marked, defects, gaps), united(corrected),
+        marked, checked_spans(marked, defects, gaps), union(corrected),
     )  # fmt: skip

@@ -9,7 +9,7 @@ import numpy as np
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import DesignValue, design_at
 from gpr.survey.grading.picks import THICKNESS_STEP_M, Picks
-from gpr.survey.grading.spans import covers, length_within, without
+from gpr.survey.grading.spans import covers, difference, length_within
 from gpr.survey.grading.thickness import Thickness
 from gpr.survey.rules import Rules
 
@@ -119,7 +119,7 @@ def _counted(
     if design_m:
         expected = round(seen / design_m)
         # Each stretch in sight may begin just after a piece, and so hold one fewer than its length suggests.
-        allowed = max(rules.steel_tolerance * expected, len(without(np.array([span]), hidden)))
+        allowed = max(rules.steel_tolerance * expected, len(difference(np.array([span]), hidden)))
         verdict = "too_few" if expected - len(at) > allowed else "as_designed"
     elif design_m == 0:
         # A pipe or a joint's waterstop now and then is not a row of steel.

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.processing.curves import runs_of
+from gpr.processing.estimators.curves import true_runs
 
 
-def united(spans: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
+def union(spans: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
     """In order, each from low to high, with those that touch made one. The functions below need that."""
     ordered = np.sort(np.array(list(spans), float).reshape(-1, 2), axis=1)
     ordered = ordered[ordered[:, 0].argsort()]
@@ -31,15 +31,15 @@ def total_length(spans: np.ndarray) -> float:
     return float(np.diff(spans).sum())
 
 
-def common(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def intersection(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return _where(first, second, True)
 
 
-def without(spans: np.ndarray, holes: np.ndarray) -> np.ndarray:
+def difference(spans: np.ndarray, holes: np.ndarray) -> np.ndarray:
     return _where(spans, holes, False)
 
 
 def _where(spans: np.ndarray, others: np.ndarray, is_in_others: bool) -> np.ndarray:
     edges = np.union1d(spans, others)
     middles = (edges[1:] + edges[:-1]) / 2
-    return edges[runs_of(covers(spans, middles) & (covers(others, middles) == is_in_others))]
+    return edges[true_runs(covers(spans, middles) & (covers(others, middles) == is_in_others))]

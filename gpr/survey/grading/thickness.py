@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpr.processing.curves import runs_of
+from gpr.processing.estimators.curves import true_runs
 from gpr.survey.grading.picks import THICKNESS_STEP_M, Picks
 from gpr.survey.rules import Rules
 
@@ -48,7 +48,7 @@ def judge(
 def point_spans(at_m: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The runs of neighbouring points in a mask, as indices and as the stretches that they stand for."""
     jumps = np.flatnonzero(np.diff(at_m) > 1.5 * THICKNESS_STEP_M) + 1
-    runs = runs_of(np.insert(mask, jumps, False))
+    runs = true_runs(np.insert(mask, jumps, False))
     runs -= (jumps + np.arange(len(jumps))).searchsorted(runs[:, :1])
     half_m = THICKNESS_STEP_M / 2
     return runs, np.column_stack([at_m[runs[:, 0]] - half_m, at_m[runs[:, 1] - 1] + half_m])

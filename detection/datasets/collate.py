@@ -1,0 +1,45 @@
+"""A training batch as a few tensors. Handling each picture's own takes longer than a GPU's whole step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmdet.structures import DetDataSample
+from mmengine.dataset import pseudo_collate
+from mmengine.registry import FUNCTIONS
+from mmengine.structures import InstanceData
+from torch import Tensor
+
+from detection.datasets.samples import is_labelled
+
+
+@FUNCTIONS.register_module()
+def joined_collate(items: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Stacks the pictures, and gives one sample for all of them, which MMDetection's own heads cannot read.
+
+    Its boxes are those of `joined_truths`, and any other tensors are joined along their first axis.
+    Pictures that differ in size, or of which some have no labels, keep their own samples.
+    """
+    samples = [item["data_samples"] for item in items]
+    if len({item["inputs"].shape for item in items}) > 1 or not all(map(is_labelled, samples)):
+        return pseudo_collate(items)
+    others = [name for name, value in samples[0].items() if isinstance(value, Tensor)]
+    joined = DetDataSample(
+        gt_instances=joined_truths(samples),
+        **{name: torch.cat([sample.get(name) for sample in samples]) for name in others},
+    )
+    pixels = torch.stack([item["inputs"].permute(1, 2, 0) for item in items])
+    return {"inputs": pixels.permute(0, 3, 1, 2), "data_samples": [joined]}
+
+
+def joined_truths(samples: Sequence[DetDataSample]) -> InstanceData:
+    """A batch's `bboxes` and `labels`, and the `pictures` that they are in."""
+    truths = [sample.gt_instances for sample in samples]
+    if "pictures" in truths[0]:
+        return truths[0]
+    labels = torch.cat([truth.labels for truth in truths]).long()
+    return InstanceData(
+        bboxes=torch.cat([truth.bboxes.reshape(-1, 4) for truth in truths]).float(),
+        labels=labels,
+        pictures=torch.repeat_interleave(labels.new_tensor([len(truth.labels) for truth in truths])),
+    )

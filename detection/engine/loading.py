@@ -1,0 +1,96 @@
+"""From the files that a user names to a config and a trained detector."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from mmdet.registry import DATASETS, MODELS
+from mmengine.config import Config
+from mmengine.registry import init_default_scope
+from torch import nn
+
+from detection.compat import read_checkpoint
+from detection.errors import DetectionError
+from detection.models.yolov5_import import from_yolov5, is_yolov5
+
+
+def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> Config:
+    """Read a config and apply `options` (dotted keys). `work_dir` defaults to work_dirs/FOLDER/NAME.
+
+    The entries of `pictures`, such as a folder or a tile size, go to every `Pictures` data set.
+    """
+    path = Path(path)
+    if not path.is_file():
+        raise DetectionError(f"{path}: no such config file.")
+    try:
+        config = Config.fromfile(path)
+        config.merge_from_dict(dict(options or {}))
+    except Exception as error:  # a config is a program, and can raise anything
+        cause = " ".join(str(error.__context__ or error).split())
+        raise DetectionError(f"{path} cannot be read as a config: {cause}") from error
+    config.setdefault("work_dir", str(Path("work_dirs", path.resolve().parent.name, path.stem)))
+    for loader in ("train", "val", "test"):
+        for dataset in image_datasets(config.get(f"{loader}_dataloader")):
+            dataset.update(config.get("pictures", {}))
+    return config
+
+
+def image_datasets(settings: Any) -> Iterator[Any]:
+    """The settings of each `Pictures` data set in a part of a config, however deeply it is wrapped."""
+    if isinstance(settings, Mapping) and settings.get("type") == "Pictures":
+        yield settings
+    elif isinstance(settings, Mapping | list | tuple):
+        for part in settings.values() if isinstance(settings, Mapping) else settings:
+            yield from image_datasets(part)
+
+
+def load_weights(model: nn.Module, path: str | Path) -> tuple[str, ...]:
+    """Load weights that must fit `model` exactly, and return the class names saved with them, if any.
+
+    A training checkpoint gives its averaged weights. A `yolov5` state dict is converted, and so is
+    whatever the model's own `convert_weights` knows.
+    """
+    checkpoint = read_checkpoint(path)
+    state = checkpoint["state_dict"]
+    if is_yolov5(state):
+        state = from_yolov5(state, model)
+    if callable(convert := getattr(model, "convert_weights", None)):
+        state = convert(state)
+    wanted = model.state_dict()
+    misfits = [name for name, t in wanted.items() if getattr(state.get(name), "shape", None) != t.shape]
+    if misfits := misfits + [name for name in state if name not in wanted]:
+        raise DetectionError(
+            f"{path} does not fit the config's model: {len(misfits)} tensors differ, first {misfits[0]}."
+        )
+    model.load_state_dict(state)
+    return tuple(checkpoint.get("meta", {}).get("dataset_meta", {}).get("classes", ()))
+
+
+def build_detector(config: Config) -> Any:
+    """The config's model, untrained."""
+    init_default_scope("mmdet")
+    return MODELS.build(config.model)
+
+
+def build_dataset(config: Config, loader: str, **options: Any) -> Any:
+    """The data set of the config's `loader`: "train", "val" or "test"."""
+    init_default_scope("mmdet")
+    if not (settings := dataset_settings(config, loader)):
+        raise DetectionError(f"The config has no {loader}_dataloader.dataset.")
+    return DATASETS.build({**settings, **options})
+
+
+def dataset_settings(config: Config, loader: str) -> dict[str, Any]:
+    return (config.to_dict().get(f"{loader}_dataloader") or {}).get("dataset") or {}
+
+
+def padding_colour(config: Config) -> Any:
+    """The data preprocessor pads with zeros after it has subtracted the mean."""
+    return config.model.get("data_preprocessor", {}).get("mean") or 0
+
+
+def load_detector(config: Config, path: str | Path) -> tuple[Any, tuple[str, ...]]:
+    """The config's model with these weights, in evaluation mode, and the saved class names."""
+    model = build_detector(config)
+    classes = load_weights(model, path)
+    return model.eval(), classes

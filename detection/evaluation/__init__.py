@@ -1,0 +1,3 @@
+"""Metrics, cost and heat maps."""
+
+import detection.compat  # noqa: F401 (before mmdet)

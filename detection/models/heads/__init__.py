@@ -1,0 +1,1 @@
+"""Detection heads and their priors."""

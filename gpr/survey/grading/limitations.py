@@ -1,0 +1,146 @@
+"""Where one file shows less than the report would ask of it, and why. docs/report.md gives the rules."""
+
+import numpy as np
+
+from gpr.lining.assessment import KNOWN_MHZ
+from gpr.lining.quality import Quality
+from gpr.lining.timing import Timing
+from gpr.physics import NOMINAL_PERMITTIVITY, echo_time_ns, period_ns
+from gpr.processing.estimators.curves import true_runs
+from gpr.survey.design import Design, design_at
+from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.spans import covers, union
+
+SUBJECTS = ("defects", "thickness", "rebar", "arches")
+_BEHIND = ("defects", "thickness", "arches")
+#: What each reason leaves unknown. Where several hold, the first is told.
+LOSES = {
+    "not_surveyed": SUBJECTS,
+    "failed": SUBJECTS,
+    "dead": SUBJECTS,
+    "clipped": SUBJECTS,
+    "lift_off": SUBJECTS,
+    "short_window": _BEHIND,
+    "shielded": _BEHIND,
+    "odd_antenna": ("defects",),
+    "unread": ("thickness", "rebar", "arches"),
+    "coarse_antenna": ("rebar",),
+    "coarse_spacing": ("rebar",),
+    "no_depth": ("thickness",),
+    "no_back": ("thickness",),
+}
+
+#: Bars 20 cm apart merge under this frequency, and past this trace spacing. An estimated 400 MHz is over it.
+LEAST_REBAR_MHZ, _MOST_REBAR_DX_M = 330, 0.085
+_CLIPPED_SHARE = 0.12
+#: In the air, the direct wave is no longer drawn into the concrete, and so is much stronger.
+_DIRECT_RANGE, _UNLIKE = (0.35, 1.75), 0.6
+#: Up from here, an ordinary hollow in the face looks like a short lift-off, so one must be twice as long.
+_FINE_MHZ = 700
+#: A shallow echo of the first strength shields. One of the second does if it goes on for this many groups.
+_SHIELDING_ECHO, _LONG_SHIELDING_GROUPS = (1.8, 1.3), 50
+#: The shortest stretch that counts, in groups of traces, which are half a wavelength each, and in metres.
+_LEAST = {"dead": (1, 0.0), "clipped": (2, 0.3), "lift_off": (3, 0.5), "shielded": (8, 2.0)}
+#: A defect at the lining's back shows only if the record goes on this many periods past it.
+_PAST_BACK_PERIODS = 1.0
+#: With no design and no back in sight, a window is short if it holds less than both of these.
+_LEAST_REACH_M, _LEAST_PERIODS = 0.8, 9
+
+
+def unassessed_spans(one: Pass, design: Design) -> dict[str, np.ndarray]:
+    assessment, entry = one.examined.assessment, one.run.entry
+    timing, quality = assessment.timing, one.examined.quality
+    everywhere = {"no_depth": not one.permittivity.value, "unread": not len(assessment.structure.back.traces)}
+    spans = {}
+    if timing and quality:
+        everywhere |= {
+            "odd_antenna": not KNOWN_MHZ[0] <= timing.antenna_mhz <= KNOWN_MHZ[1],
+            "coarse_antenna": timing.antenna_mhz < LEAST_REBAR_MHZ,
+            "coarse_spacing": one.placement.source != "none" and one.placement.step > _MOST_REBAR_DX_M,
+        }
+        masks = _spoilt(quality) | {"shielded": _shielded(one, quality)}
+        designed_m = np.full(len(quality.starts), np.nan)
+        if entry.has_chainage:
+            order = slice(None, None, -1 if entry.is_reversed else 1)
+            places_m = one.placement.place(_edges(one, quality))
+            designed_m = design_at(
+                design.along(entry.position), "thickness", (places_m[1:] + places_m[:-1])[order] / 2
+            )[order]
+        masks["short_window"] = _short(one, timing, designed_m)
+        spans = {reason: _spans(one, quality, reason, mask) for reason, mask in masks.items()}
+    return spans | {reason: np.array([one.placement.span]) for reason, holds in everywhere.items() if holds}
+
+
+def degraded_spans(one: Pass) -> np.ndarray:
+    """Where nothing in the record can be believed."""
+    quality = one.examined.quality
+    masks = _spoilt(quality) if quality else {}
+    return union(
+        span for reason, mask in masks.items() if quality for span in _spans(one, quality, reason, mask)
+    )
+
+
+def _spoilt(quality: Quality) -> dict[str, np.ndarray]:
+    dead, (low, high) = quality.dead > 0, _DIRECT_RANGE
+    return {
+        "dead": dead,
+        "clipped": ~dead & (quality.clipped >= _CLIPPED_SHARE),
+        "lift_off": ~dead & ((quality.direct < low) | (quality.direct > high) | (quality.unlike > _UNLIKE)),
+    }
+
+
+def _shielded(one: Pass, quality: Quality) -> np.ndarray:
+    """A strong shallow echo, with nothing seen behind it."""
+    assessment = one.examined.assessment
+    back, arches = assessment.structure.back, assessment.structure.arches
+    if not len(back.traces):
+        return np.zeros(len(quality.starts), bool)
+    is_seen = np.interp(quality.starts, back.traces, np.isfinite(back.samples)) > 0
+    is_seen |= covers(union((f.x0, f.x1) for f in assessment.findings), quality.starts)
+    is_seen[(quality.starts.searchsorted(arches.traces, "right") - 1).clip(0)] = True
+    strong, fair = (~is_seen & (quality.shallow >= least) for least in _SHIELDING_ECHO)
+    runs = true_runs(_closed(fair))
+    long_runs = runs[np.diff(runs)[:, 0] >= _LONG_SHIELDING_GROUPS]
+    return strong | covers(long_runs - [0, 1], np.arange(len(fair)))
+
+
+def _closed(mask: np.ndarray) -> np.ndarray:
+    """One group that looks sound does not end a blind stretch."""
+    return mask | (np.append(mask[1:], False) & np.append(False, mask[:-1]))
+
+
+def _short(one: Pass, timing: Timing, designed_m: np.ndarray) -> np.ndarray:
+    """The nominal permittivity may stand in here, since no depth is reported from it."""
+    assessment, period = one.examined.assessment, period_ns(timing.antenna_mhz)
+    permittivity, last_ns = (
+        one.permittivity.value or NOMINAL_PERMITTIVITY,
+        timing.time_ns(assessment.last_sample),
+    )
+    latest_ns = last_ns - _PAST_BACK_PERIODS * period
+    samples = assessment.structure.back.samples
+    seen = samples[np.isfinite(samples)]
+    is_shallow = timing.depth_m(assessment.last_sample, permittivity) < _LEAST_REACH_M
+    is_short = bool(is_shallow and last_ns < _LEAST_PERIODS * period)
+    if 2 * len(seen) > len(samples):
+        is_short = bool(timing.time_ns(np.median(seen)) > latest_ns - is_short * period)
+    past_design = echo_time_ns(designed_m, permittivity, timing.antenna_offset_m) > latest_ns
+    return np.where(np.isnan(designed_m), is_short, past_design)
+
+
+def _edges(one: Pass, quality: Quality) -> np.ndarray:
+    return np.append(quality.starts, one.opened.job.shape[1]) - 0.5
+
+
+def _spans(one: Pass, quality: Quality, reason: str, mask: np.ndarray) -> np.ndarray:
+    least_groups, least_m = _LEAST.get(reason, (1, 0.0))
+    timing = one.examined.assessment.timing
+    if reason == "lift_off" and timing and timing.antenna_mhz >= _FINE_MHZ:
+        least_m *= 2
+    runs = true_runs(_closed(mask) if least_groups > 1 else mask)
+    edges = _edges(one, quality)
+    spans = one.placement.place(edges[runs])
+    is_long = (np.abs(np.diff(spans)[:, 0]) >= least_m) | (one.placement.source == "none")
+    runs = runs[is_long & (np.diff(runs)[:, 0] >= least_groups)]
+    # A group's median misses what fills less than half of it, so the group on each side is blind too.
+    reach = np.array([-1, 1]) * (reason in _LEAST)
+    return union(one.placement.place(edges[(runs + reach).clip(0, len(mask))]))

@@ -1,0 +1,133 @@
+"""Where pieces are examined: in threads, in processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
+
+from gpr.errors import InputError, missing_extra
+from gpr.processing.engine.threads import serial_blas
+from gpr.survey.inference.tasks import Task, examine, forget
+
+Done = tuple[Task, bytes | str]
+
+#: Threads wait for each other in Python, but start at once. From this much work, processes are quicker.
+PROCESS_TRACES = 150_000
+#: Opening a file and fitting its gains, as the number of traces that take as long.
+_FILE_TRACES = 1500
+#: Windows cannot wait for more.
+_MOST_PROCESSES = 61
+_CLUSTER_TASKS = 256
+_CONNECT_S = 10
+_CRASHED = "the process that examined it ended abruptly, perhaps for lack of memory"
+
+
+def on_this_machine(tasks: Sequence[Task], jobs: int) -> Generator[Done, None, None]:
+    jobs = min(jobs, len(tasks), _MOST_PROCESSES)
+    work = sum(task.stop - task.start + _FILE_TRACES * (task.index == 0) for task in tasks)
+    if jobs > 1 and work >= PROCESS_TRACES:
+        yield from _in_processes(tasks, jobs)
+    elif tasks:
+        try:
+            with serial_blas(), _closing(ThreadPoolExecutor(jobs)) as pool:
+                yield from ((task, future.result()) for task, future in _completed(pool, tasks, 2 * jobs))
+        finally:
+            forget()
+
+
+def on_cluster(
+    tasks: Sequence[Task], address: str, tell: Callable[[str], None]
+) -> Generator[Done, None, None]:
+    """Workers read the raw files by the same paths and send back the results. Dask redoes a lost worker's."""
+    try:
+        from distributed import Client, KilledWorker
+        from distributed.comm import resolve_address
+    except ImportError as error:
+        raise InputError(missing_extra("cluster", error)) from None
+    try:
+        resolve_address(address)  # a client with a malformed one hangs when it is collected
+        client = Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        if tasks and not client.nthreads():
+            tell(f"waiting for a worker to join {address}")
+        try:
+            for task, future in _completed(client.get_executor(pure=False), tasks, _CLUSTER_TASKS):
+                yield task, _CRASHED if isinstance(future.exception(), KilledWorker) else future.result()
+        except (Exception, CancelledError) as error:  # Dask's own share no narrower base
+            cause = " ".join(f"{type(error).__name__} {error}".split())[:200]
+            raise InputError(f"the cluster failed ({cause}); the same command carries on from here") from None
+
+
+def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Done]:
+    """A crash takes the whole pool down, so what was running is tried again alone to find the cause."""
+    waiting = dict.fromkeys(tasks)
+    while waiting:
+        suspects = []
+        with _processes(jobs) as pool:
+            for task, future in _completed(pool, list(waiting), 2 * jobs):
+                del waiting[task]
+                if isinstance(future.exception(), BrokenExecutor):
+                    suspects.append(task)
+                else:
+                    yield task, future.result()
+        for task in suspects:
+            with _processes(1) as pool:
+                future = pool.submit(examine, task)
+                yield task, _CRASHED if isinstance(future.exception(), BrokenExecutor) else future.result()
+
+
+def _completed(
+    pool: Executor, tasks: Iterable[Task], most: int
+) -> Iterator[tuple[Task, Future[bytes | str]]]:
+    """Tasks as they end, until the pool breaks. Only `most` are under way, so results do not pile up."""
+    queue, running = iter(tasks), dict[Future[bytes | str], Task]()
+    while True:
+        try:
+            for task in islice(queue, most - len(running)):
+                running[pool.submit(examine, task)] = task
+        except BrokenExecutor:
+            queue = iter(())
+        if not running:
+            return
+        # With no time limit, Ctrl-C would not end the wait on Windows.
+        for future in wait(running, 0.5, FIRST_COMPLETED).done:
+            yield running.pop(future), future
+
+
+@contextmanager
+def _closing(pool: Executor) -> Iterator[Executor]:
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _processes(count: int) -> AbstractContextManager[Executor]:
+    # Spawned on every system: a fork would copy the locks of ONNX Runtime's threads.
+    return _closing(ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker))
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
