@@ -1,7 +1,7 @@
 """A radar line in memory."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,6 +12,25 @@ class Applied:
 
     step: str
     arguments: dict[str, Any] = field(default_factory=dict)
+
+
+class Fix(NamedTuple):
+    """A satellite position in WGS 84, and the trace (from 0) at which it was taken."""
+
+    trace: int
+    latitude_deg: float
+    longitude_deg: float
+    #: Above sea level, as the receiver gives it.
+    elevation_m: float | None = None
+
+
+class ControlPoint(NamedTuple):
+    """A surveyed position of a trace (from 0): east and north in the header's `crs`, or in a local grid."""
+
+    trace: int
+    x: float
+    y: float
+    elevation_m: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,6 +45,8 @@ class Header:
     start_ns: float | None = None
     #: Set when the rows are depths, from the surface down; `dt_ns` is then `None`.
     dz_m: float | None = None
+    #: The elevation of the first row after the topographic correction, which depths then count from.
+    datum_m: float | None = None
     antenna_offset_m: float | None = None
     #: As the file states it, which is often an untouched dial.
     permittivity: float | None = None
@@ -35,6 +56,15 @@ class Header:
     instrument: str | None = None
     #: The samples are the grey levels of a picture, which someone has already processed and gained.
     is_image: bool = False
+    #: In order of trace, at most one to a trace.
+    fixes: tuple[Fix, ...] = field(default=(), repr=False)
+    #: Likewise, from the user's table. Where there are any, they count instead of the fixes.
+    control_points: tuple[ControlPoint, ...] = field(default=(), repr=False)
+    #: Of the control points, as pyproj reads it. `None` is a local grid in metres.
+    crs: str | None = None
+    #: Where a channel of an array lies: to the right of the array's reference point, and ahead of it.
+    cross_offset_m: float | None = None
+    along_offset_m: float | None = None
     history: tuple[Applied, ...] = ()
 
     @property
