@@ -7,12 +7,19 @@ from gpr.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
     from gpr.io import open_line, read, write
+    from gpr.pipeline import detect
     from gpr.radargram import Radargram
 
-__all__ = ["InputError", "InputWarning", "Radargram", "open_line", "read", "write"]
+__all__ = ["InputError", "InputWarning", "Radargram", "detect", "open_line", "read", "write"]
 
 # Imported on first use, so that `gpr --help` does not wait for NumPy.
-_HOMES = {"Radargram": "gpr.radargram", "open_line": "gpr.io", "read": "gpr.io", "write": "gpr.io"}
+_HOMES = {
+    "Radargram": "gpr.radargram",
+    "detect": "gpr.pipeline",
+    "open_line": "gpr.io",
+    "read": "gpr.io",
+    "write": "gpr.io",
+}
 
 
 def __getattr__(name: str) -> Any:

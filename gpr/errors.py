@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +12,34 @@ T = TypeVar("T")
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one line: the value, the rule and the likely fix."""
+
+
+class OptionError(InputError):
+    """An option that cannot be used. `option` is its name in Python, if one alone is at fault."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class MistakesError(InputError):
+    """Mistakes that stop a job before it writes anything, one to a line, to be put right together."""
+
+    def __init__(self, *mistakes: str) -> None:
+        super().__init__(*mistakes)
+        self.mistakes = mistakes
+
+    def __str__(self) -> str:
+        return "\n".join(self.mistakes)
+
+
+@contextmanager
+def blaming(option: str) -> Iterator[None]:
+    """Any `InputError` of the block is this option's fault."""
+    try:
+        yield
+    except InputError as error:
+        raise OptionError(str(error), option) from None
 
 
 class InputWarning(UserWarning):

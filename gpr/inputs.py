@@ -1,4 +1,4 @@
-"""The INPUT arguments that commands share: the files that they name, and the lines in those."""
+"""The inputs of a job: the files that they name, and the lines in those."""
 
 import itertools
 from collections import Counter
@@ -7,9 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
-
-from gpr.errors import InputError, reason
+from gpr.errors import InputError, blaming, reason
 from gpr.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -61,10 +59,8 @@ def expand(
     from gpr.io.formats.raw import Layout
 
     reading = reading or ReadOptions()
-    try:
+    with blaming("layout"):
         layout = Layout.load(reading.layout) if reading.layout else None
-    except InputError as error:
-        raise click.BadParameter(str(error), param_hint="--layout") from None
     files = find_files(
         inputs,
         out,

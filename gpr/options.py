@@ -24,3 +24,6 @@ class ReadOptions:
 #: The sign of the direct wave's main peak, which tells air from water. `auto` measures it.
 POLARITIES = {"auto": None, "positive": 1, "negative": -1}
 LANGUAGES = ("en", "zh")
+#: The axes along which an image may show an unrolled cylinder.
+WRAPS = ("x", "y")
+LEAST_THRESHOLD = 0.02

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 import click
 
-from gpr.errors import InputError
+from gpr.errors import InputError, MistakesError, OptionError
 
 _MOST_MISTAKES = 100
 
@@ -19,20 +18,30 @@ def tell(file: str, warnings: Iterable[str] = (), error: str | None = None) -> N
         click.echo(f"error: {file}: {error}", err=True)
 
 
-def refuse(mistakes: list[str]) -> NoReturn:
-    for mistake in mistakes[:_MOST_MISTAKES]:
-        click.echo(f"error: {mistake}", err=True)
-    click.echo(
-        f"Nothing was done, because of {len(mistakes):,} mistake{'s' * (len(mistakes) > 1)}.", err=True
-    )
-    raise click.exceptions.Exit(2)
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """Faults in what the user gave end the command with status 2."""
+    try:
+        yield
+    except OptionError as error:
+        if not error.option:
+            raise click.UsageError(str(error)) from None
+        hint = "OUT" if error.option == "out" else "--" + error.option.replace("_", "-")
+        raise click.BadParameter(str(error), param_hint=hint) from None
+    except MistakesError as error:
+        for mistake in error.mistakes[:_MOST_MISTAKES]:
+            click.echo(f"error: {mistake}", err=True)
+        count = len(error.mistakes)
+        click.echo(f"Nothing was done, because of {count:,} mistake{'s' * (count > 1)}.", err=True)
+        raise click.exceptions.Exit(2) from None
 
 
 @contextmanager
 def writing(out: Path) -> Iterator[None]:
     """Say in one line what stopped the work."""
     try:
-        yield
+        with usage_errors():
+            yield
     except InputError as error:
         raise click.ClickException(str(error)) from None
     except BrokenPipeError:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from gpr.cli.output import usage_errors
 from gpr.instruments import INSTRUMENTS
 from gpr.options import LANGUAGES, ReadOptions
 
@@ -65,7 +66,8 @@ def reading_options(command: Callable[..., T]) -> Callable[..., T]:
         reading = ReadOptions(**{f.name: options.pop(f.name) for f in fields(ReadOptions)})
         if reading.dt_ns and reading.window_ns:
             raise click.UsageError("Give --dt-ns or --window-ns, not both.")
-        return command(*args, reading=reading, **options)
+        with usage_errors():
+            return command(*args, reading=reading, **options)
 
     decorated: Callable[..., T] = gathered
     for name, (kind, text) in reversed(_OPTIONS.items()):

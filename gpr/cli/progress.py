@@ -1,51 +1,52 @@
-"""How far a batch has come: a bar on a terminal, and otherwise a line for each file."""
+"""A job's progress and problems on the console: a bar on a terminal, and otherwise a line for each file."""
 
 import sys
 import time
-from typing import Self
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
-from gpr.survey.inference.batch import Batch
-from gpr.survey.inference.files import Run
-from gpr.survey.inference.tasks import Task
+from gpr.cli.output import tell
+from gpr.monitor import Advance, Monitor
 
 #: In a log, a long file is heard of this often.
 _QUIET_S = 10
 
 
-class Progress:
-    def __init__(self, batch: Batch) -> None:
-        self._total, self._done = sum(task.stop - task.start for task in batch.tasks), 0
-        self._began = self._told = time.monotonic()
-        self._bar = None
-        if kept := len(batch.kept):
-            click.echo(f"{kept} of {len(batch.runs)} files are unchanged, and are not examined again")
-        if self._total and sys.stdout.isatty():
-            from rich import progress
+class Console(Monitor):
+    def problem(self, file: str, warnings: Iterable[str] = (), error: str | None = None) -> None:
+        tell(file, warnings, error)
 
-            columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
-            self._bar = progress.Progress("Examining", *columns, "left", transient=True)
-            self._task = self._bar.add_task("", total=self._total)
+    def note(self, text: str) -> None:
+        click.echo(f"note: {text}", err=True)
 
-    def __enter__(self) -> Self:
-        if self._bar:
-            self._bar.start()
-        return self
+    def status(self, text: str) -> None:
+        click.echo(text)
 
-    def __exit__(self, *_: object) -> None:
-        if self._bar:
-            self._bar.stop()
+    @contextmanager
+    def progress(self, title: str, total: int) -> Iterator[Advance]:
+        if not (total and sys.stdout.isatty()):
+            yield _log(total)
+            return
+        from rich import progress
 
-    def advance(self, task: Task, finished: list[Run]) -> None:
-        self._done += task.stop - task.start
-        now = time.monotonic()
-        if self._bar:
-            self._bar.update(self._task, completed=self._done)
-        elif finished or now - self._told > _QUIET_S:
-            left_s = (now - self._began) * (self._total / self._done - 1)
-            names = "".join(
-                f"; {run.entry.label} {'failed' if run.error else 'examined'}" for run in finished
-            )
-            click.echo(f"{100 * self._done // self._total:3}%, {left_s:.0f} s left{names}")
-            self._told = now
+        columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+        with progress.Progress(title, *columns, "left", transient=True) as bar:
+            task = bar.add_task("", total=total)
+            yield lambda amount, _finished: bar.advance(task, amount)
+
+
+def _log(total: int) -> Advance:
+    done, began = 0, time.monotonic()
+    told = began
+
+    def advance(amount: int, finished: Sequence[str]) -> None:
+        nonlocal done, told
+        done, now = done + amount, time.monotonic()
+        if finished or now - told > _QUIET_S:
+            left_s = (now - began) * (total / done - 1)
+            click.echo("; ".join([f"{100 * done // total:3}%, {left_s:.0f} s left", *finished]))
+            told = now
+
+    return advance

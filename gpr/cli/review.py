@@ -33,7 +33,7 @@ def review(out: Path, port: int | None, no_browser: bool) -> None:
 
     try:
         folder = OutputFolder(out)
-        if not folder.now().results.passes:
+        if not folder.now().results.files:
             raise InputError(f"no file in {out} could be examined, so there is nothing to review")
     except (InputError, OSError) as error:
         raise click.BadParameter(reason(error, out), param_hint="OUT") from None

@@ -13,9 +13,9 @@ import click
 )
 def survey(folder: Path, out: Path | None) -> None:
     """Draft a survey.toml that lists a folder's radar files, and a rule file beside it."""
-    from gpr.cli.tunnel import entry_of
     from gpr.inputs import expand
     from gpr.survey.draft import draft
+    from gpr.survey.from_inputs import entry_of
     from gpr.survey.rules import EXAMPLE_RULES
     from gpr_utils.atomic import atomic_path
 

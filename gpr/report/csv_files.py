@@ -55,7 +55,7 @@ def _defects(results: Results, line: LineResult) -> Rows:
     survey = results.record.survey
     for defect in line.defects:
         (main, *others), start, end = defect.parts, defect.start, defect.end
-        entry, box = main.source.run.entry, main.finding
+        entry, box = main.source.entry, main.finding
         ends_m = (
             (_metres(results, line, start), _metres(results, line, end, True))
             if defect.is_placed
@@ -63,7 +63,7 @@ def _defects(results: Results, line: LineResult) -> Rows:
         )
         written = survey.alignment.written(start), survey.alignment.written(end, is_end=True)
         other_names = dict.fromkeys(
-            part.source.run.entry.name for part in others if part.source is not main.source
+            part.source.entry.name for part in others if part.source is not main.source
         )
         yield (
             path_cell(entry.name),
@@ -89,9 +89,9 @@ def _picks(
 ) -> tuple[list[str], Iterator[str], list[Iterable[object]]]:
     """The columns `file` and `at_m`, and those of `_PICK`."""
     runs = picks.run.astype(int).tolist()
-    files = {one.index: path_cell(one.run.entry.name) for one in line.owned}
-    channels = {one.index: one.run.entry.reading.channel or 0 for one in line.owned}
-    is_timed = all(one.examined.assessment.timing for one in line.owned)
+    files = {file.index: path_cell(file.entry.name) for file in line.owned}
+    channels = {file.index: file.entry.reading.channel or 0 for file in line.owned}
+    is_timed = all(file.assessment.timing for file in line.owned)
     last: list[Iterable[object]] = [
         _numbers(picks.time, 2) if is_timed else repeat(""),
         _numbers(picks.trace, 1),

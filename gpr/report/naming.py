@@ -46,7 +46,7 @@ class Naming:
             return self.alignment.written(at, is_end=is_end)
         if line.has_metres:
             return f"{at:.2f} m"
-        is_image = any(one.opened.job.is_image for one in line.owned)
+        is_image = any(file.is_image for file in line.owned)
         return self.words("pixel_at" if is_image else "trace_at", trace=round(at))
 
     def ends(self, line: LineResult, start: float | None, end: float | None) -> tuple[str | None, str | None]:

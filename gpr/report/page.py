@@ -24,7 +24,7 @@ MOST_PRINTED_LINES = 200
 
 
 def write_page(results: Results, naming: Naming, pictures: Mapping[int, bytes], path: Path) -> None:
-    words, tables, packs = naming.words, Tables(results, naming), TilePacks(list(results.passes.values()))
+    words, tables, packs = naming.words, Tables(results, naming), TilePacks(list(results.files.values()))
     drawn = [line for line in results.lines if line.owned]
     packs.write_outside(path.parent)
     write_template(

@@ -7,7 +7,7 @@ from typing import get_args
 from gpr.phrases import Translator
 from gpr.report.naming import Naming
 from gpr.report.table import Cell, Table
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import Results
 from gpr.survey.verdicts import Verdict
 
@@ -29,7 +29,9 @@ def cover_facts(results: Results, naming: Naming) -> dict[str, str]:
 
 def cautions(results: Results, naming: Naming) -> list[str]:
     words = naming.words
-    lines = [line for line in results.lines if any(one.permittivity.source == "header" for one in line.owned)]
+    lines = [
+        line for line in results.lines if any(file.permittivity.source == "header" for file in line.owned)
+    ]
     names = [
         *map(naming.line, lines[:_MOST_NAMED]),
         *["\N{HORIZONTAL ELLIPSIS}"] * (len(lines) > _MOST_NAMED),
@@ -45,10 +47,10 @@ def cautions(results: Results, naming: Naming) -> list[str]:
 
 def notices(results: Results, words: Translator) -> Table:
     rows: list[Sequence[Cell]] = []
-    for index, run in enumerate(results.record.runs):
+    for index, run in enumerate(results.record.files):
         told = [words("failed", error=run.error)] if run.error else []
-        told += [notice.told(words) for notice in run.opened.placement.notices] if run.opened else []
-        told += run.warnings + (results.passes[index].examined.warnings if index in results.passes else ())
+        told += [notice.told(words) for notice in run.placement.notices] if run.placement else []
+        told += run.warnings + (results.files[index].predictions.warnings if index in results.files else ())
         rows += [(run.entry.label, text) for text in dict.fromkeys(told)]
     rows += [(file, notice.told(words)) for file, notice in results.notices]
     return Table.of(words, "notices", {"file": None, "remark": None}, rows)
@@ -58,9 +60,9 @@ def files(results: Results, naming: Naming) -> Table:
     rows: list[Sequence[Cell]] = []
     for line in results.lines:
         for index in line.track.indices:
-            run, one = results.record.runs[index], results.passes.get(index)
+            file, one = results.record.files[index], results.files.get(index)
             facts = _facts(one, naming.words) if one else (None, naming.words("gap_failed"), None, None, None)
-            rows.append((run.entry.label, naming.line(line) if line.track.position else "", *facts))
+            rows.append((file.entry.label, naming.line(line) if line.track.position else "", *facts))
     columns = {
         "file": None,
         "line": None,
@@ -72,24 +74,24 @@ def files(results: Results, naming: Naming) -> Table:
     return Table.of(naming.words, "files", columns | {"reach": None}, rows)
 
 
-def _facts(one: Pass, words: Translator) -> tuple[Cell, ...]:
-    opened, entry, assessment = one.opened, one.run.entry, one.examined.assessment
-    distance = words(f"spacing_{one.placement.source}", step=f"{one.placement.step:.3g}")
+def _facts(file: FileResult, words: Translator) -> tuple[Cell, ...]:
+    entry, assessment = file.entry, file.assessment
+    distance = words(f"spacing_{file.placement.source}", step=f"{file.placement.step:.3g}")
     distance += words("reversed") * entry.is_reversed
     if not (timing := assessment.timing):
-        return opened.job.shape[1], words("image"), distance, None, None
+        return file.shape[1], words("image"), distance, None, None
     antenna = words(
-        "antenna_stated" if opened.antenna_mhz else "antenna_estimated", mhz=f"{timing.antenna_mhz:g}"
+        "antenna_stated" if file.antenna_mhz else "antenna_estimated", mhz=f"{timing.antenna_mhz:g}"
     )
-    is_usual = opened.antenna_offset_m is None
+    is_usual = file.antenna_offset_m is None
     antenna += words("offset_usual" if is_usual else "offset_stated", offset=f"{timing.antenna_offset_m:.2f}")
     antenna += words("polarity_given") * bool(entry.sign)
-    value = one.permittivity.value or opened.header_permittivity or 0
+    value = file.permittivity.value or file.header_permittivity or 0
     reach = f"{timing.time_ns(assessment.last_sample):.1f} ns"
-    if one.permittivity.value:
-        reach += f" ({one.depth_m(assessment.last_sample):.2f}\N{NO-BREAK SPACE}m)"
-    permittivity = words(f"permittivity_{one.permittivity.source}", value=f"{value:.3g}")
-    return opened.job.shape[1], antenna, distance, permittivity, reach
+    if file.permittivity.value:
+        reach += f" ({file.depth_m(assessment.last_sample):.2f}\N{NO-BREAK SPACE}m)"
+    permittivity = words(f"permittivity_{file.permittivity.source}", value=f"{value:.3g}")
+    return file.shape[1], antenna, distance, permittivity, reach
 
 
 def method(results: Results, naming: Naming) -> Table:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import union
 from gpr.survey.inference.chunks import read_jpegs
 
@@ -22,13 +22,13 @@ def defect_thumbnail(defect: Defect, colour: str) -> bytes:
     """A JPEG in which chainage rises to the right, across files if the defect goes across them."""
     main = defect.parts[0].source
     sources = list(dict.fromkeys(part.source for part in defect.parts))
-    first = next(iter(main.examined.tiles.values()))[0]
+    first = next(iter(main.predictions.tiles.values()))[0]
     column = main.placement.step * (first.stop - first.start) / first.columns
     low, high = union((p.placement.places[0], p.placement.places[-1]) for p in sources).ravel()[[0, -1]]
     width = min(max(_MARGIN * (defect.end - defect.start), _LEAST_COLUMNS * column), high - low)
     left = float(np.clip((defect.start + defect.end - width) / 2, low, high - width))
     box_top, box_bottom = defect.times
-    top, deepest = main.time(main.examined.edges)
+    top, deepest = main.time(main.predictions.edges)
     bottom = min(max(top + 0.6 * (deepest - top), box_bottom + 0.25 * (deepest - top)), deepest)
 
     picture = Image.new("L", (WIDTH, HEIGHT), 255)
@@ -46,17 +46,21 @@ def defect_thumbnail(defect: Defect, colour: str) -> bytes:
 
 
 def _paint(
-    picture: Image.Image, one: Pass, level: int, places: tuple[float, float], times: tuple[float, float]
+    picture: Image.Image,
+    file: FileResult,
+    level: int,
+    places: tuple[float, float],
+    times: tuple[float, float],
 ) -> None:
-    first, last = sorted(one.placement.trace(places).tolist())
-    edges = one.time(one.examined.edges)
-    for path, tiles in one.examined.tiles.items():
+    first, last = sorted(file.placement.trace(places).tolist())
+    edges = file.time(file.predictions.edges)
+    for path, tiles in file.predictions.tiles.items():
         if tiles[-1].stop < first or tiles[-1].start > last + 1:
             continue
         for index, tile in enumerate(tiles):
             traces = np.clip([first, last], tile.start - 0.5, tile.stop - 0.5)
             x0, x1 = (
-                ((one.placement.place(traces) - places[0]) / (places[1] - places[0]) * WIDTH)
+                ((file.placement.place(traces) - places[0]) / (places[1] - places[0]) * WIDTH)
                 .round()
                 .astype(int)
             )

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.inference.chunks import read_jpegs
 from gpr_utils.atomic import atomic_path
 
@@ -37,10 +37,10 @@ class _Pack:
         return json.dumps([base64.b64encode(jpegs[index]).decode() for index in self.indices])
 
 
-def jpeg_in(one: Pass, key: str, index: int) -> bytes | None:
+def jpeg_in(file: FileResult, key: str, index: int) -> bytes | None:
     """A tile by its pack's key and its place in the pack."""
     stem, _, level = key.rpartition("-")
-    for path, tiles in one.examined.tiles.items():
+    for path, tiles in file.predictions.tiles.items():
         indices = [i for i, tile in enumerate(tiles) if str(tile.level) == level] if path.stem == stem else []
         if index < len(indices):
             return read_jpegs(path)[indices[index]]
@@ -48,13 +48,13 @@ def jpeg_in(one: Pass, key: str, index: int) -> bytes | None:
 
 
 class TilePacks:
-    def __init__(self, passes: list[Pass]) -> None:
+    def __init__(self, files: list[FileResult]) -> None:
         #: For each run, by its index, each piece's levels from the finest.
         self.index: dict[int, list[list[dict[str, Any]]]] = {}
         columns: dict[_Pack, int] = {}
-        for one in passes:
-            self.index[one.index] = []
-            for path, tiles in one.examined.tiles.items():
+        for file in files:
+            self.index[file.index] = []
+            for path, tiles in file.predictions.tiles.items():
                 levels = []
                 for level, numbered in groupby(enumerate(tiles), lambda pair: pair[1].level):
                     indices, own = zip(*numbered, strict=True)
@@ -62,7 +62,7 @@ class TilePacks:
                     columns[pack] = sum(tile.columns for tile in own)
                     edges = [own[0].start, *(tile.stop for tile in own)]
                     levels.append({"pack": pack.key, "edges": edges, "columns": columns[pack]})
-                self.index[one.index].append(levels)
+                self.index[file.index].append(levels)
         by_level = Counter[int]()
         for pack, count in columns.items():
             by_level[pack.level] += count

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gpr.physics import speed_m_per_ns, wavelength_m
 from gpr.report.naming import Naming
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.picks import Picks
 from gpr.survey.grading.results import LineResult
 
@@ -29,8 +29,8 @@ def viewer_data(line: LineResult, naming: Naming) -> dict[str, Any]:
         "stretches": [asdict(stretch) for stretch in naming.alignment.stretches] if is_chainage else None,
         "extent": line.extent,
         "view": _view(line),
-        "isImage": not any(one.examined.assessment.timing for one in line.owned),
-        "runs": [_run(one, spans) for one, spans in line.owned.items()],
+        "isImage": not any(file.assessment.timing for file in line.owned),
+        "runs": [_run(file, spans) for file, spans in line.owned.items()],
         "findings": [
             {
                 "number": defect.number,
@@ -54,9 +54,9 @@ def viewer_data(line: LineResult, naming: Naming) -> dict[str, Any]:
 
 
 def _view(line: LineResult) -> float:
-    one = next(iter(line.owned))
-    if not (timing := one.examined.assessment.timing):
-        return one.placement.step * max(_VIEW_IMAGE_HEIGHTS * one.opened.job.shape[0], _VIEW_TRACES)
+    file = next(iter(line.owned))
+    if not (timing := file.assessment.timing):
+        return file.placement.step * max(_VIEW_IMAGE_HEIGHTS * file.shape[0], _VIEW_TRACES)
     return _VIEW_WAVELENGTHS * wavelength_m(timing.antenna_mhz) if line.has_metres else _VIEW_TRACES
 
 
@@ -68,8 +68,8 @@ def unassessed_data(line: LineResult, naming: Naming) -> list[dict[str, Any]]:
     ]
 
 
-def _run(one: Pass, spans: np.ndarray) -> dict[str, Any]:
-    timing, permittivity = one.examined.assessment.timing, one.permittivity
+def _run(file: FileResult, spans: np.ndarray) -> dict[str, Any]:
+    timing, permittivity = file.assessment.timing, file.permittivity
     depth = None
     if timing and permittivity.value:
         speed = speed_m_per_ns(permittivity.value)
@@ -78,17 +78,17 @@ def _run(one: Pass, spans: np.ndarray) -> dict[str, Any]:
             "offset": timing.antenna_offset_m,
             "isCalibrated": permittivity.is_calibrated,
         }
-    marks = np.array(one.opened.marks)
+    marks = np.array(file.marks)
     return {
-        "index": one.index,
-        "file": one.run.entry.label,
-        "traces": one.placement.traces,
-        "places": one.placement.places,
+        "index": file.index,
+        "file": file.entry.label,
+        "traces": file.placement.traces,
+        "places": file.placement.places,
         "spans": spans.tolist(),
-        "times": _rounded(one.time(one.examined.edges)),
-        "limit": round(float(one.time(one.examined.assessment.last_sample)), 2),
+        "times": _rounded(file.time(file.predictions.edges)),
+        "limit": round(float(file.time(file.assessment.last_sample)), 2),
         "depth": depth,
-        "marks": _rounded(np.sort(one.placement.place(marks[one.is_placed(marks)]))),
+        "marks": _rounded(np.sort(file.placement.place(marks[file.is_placed(marks)]))),
     }
 
 

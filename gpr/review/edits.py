@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from gpr.survey.inference.files import Opened
+from gpr.survey.inference.files import SurveyFile
 from gpr.survey.verdicts import Origin, Verdict
 
 #: `back` puts the lining's back through the points, `no_back` hides it, `model_back` restores it.
@@ -28,10 +28,10 @@ class Source:
     name: str
 
     @classmethod
-    def of(cls, opened: Opened, name: str = "") -> Self:
-        reading, (samples, traces) = opened.job.reading, opened.job.shape
+    def of(cls, file: SurveyFile, name: str = "") -> Self:
+        reading, (samples, traces) = file.reading, file.shape
         layout = f"{reading.channel or 0}/{samples}x{traces}/{reading.transpose:d}/{reading.component or ''}"
-        return cls(opened.digest, layout, name)
+        return cls(file.digest, layout, name)
 
     @property
     def key(self) -> str:

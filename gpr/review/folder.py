@@ -10,10 +10,9 @@ from gpr.report.outputs import OUTPUT_NAMES, write_outputs
 from gpr.review.edits import Edit, Source
 from gpr.review.journal import Journal, Snapshot
 from gpr.review.overlay import lay_over
-from gpr.survey.grading.lines import Pass, Permittivity, survey_lines
+from gpr.survey.grading.lines import FileResult, survey_lines
 from gpr.survey.grading.results import Results, assemble
 from gpr.survey.inference.files import file_digest
-from gpr.survey.inference.predictions import Predictions
 from gpr.survey.inference.store import Record, Store
 from gpr_utils.atomic import atomic_path
 
@@ -37,16 +36,16 @@ class _Found:
 
     def __init__(self, store: Store, record: Record) -> None:
         self.record = record
-        self._passes = {
-            index: Pass(index, run, run.opened, store.examined(run.opened), Permittivity())
-            for index, run in enumerate(record.runs)
-            if run.opened and not run.error
+        self._files = {
+            index: FileResult.of(file, index, store.predictions(file))
+            for index, file in enumerate(record.files)
+            if not file.error
         }
-        self._sources = {index: Source.of(one.opened).key for index, one in self._passes.items()}
-        tracks = survey_lines(record.runs, record.survey.positions)
-        self._lines = [[index for index in track.indices if index in self._passes] for track in tracks]
+        self._sources = {index: Source.of(one).key for index, one in self._files.items()}
+        tracks = survey_lines(record.files, record.survey.positions)
+        self._lines = [[index for index in track.indices if index in self._files] for track in tracks]
         self._laid: list[dict[str, Edit]] = [{} for _ in tracks]
-        self._examined: dict[int, Predictions] = {index: one.examined for index, one in self._passes.items()}
+        self._reviewed = dict(self._files)
         self._results: Results | None = None
 
     def under(self, edits: dict[str, Edit]) -> tuple[Results, list[tuple[Source, int]]]:
@@ -64,14 +63,15 @@ class _Found:
                     by_line[number][key] = edit
         for indices, own, before in zip(self._lines, by_line, self._laid, strict=True):
             if list(own.items()) != list(before.items()):
-                self._examined |= lay_over([self._passes[index] for index in indices], own)
-        self._laid, self._results = by_line, assemble(self.record, self._examined, self._results)
+                self._reviewed |= lay_over([self._files[index] for index in indices], own)
+        self._laid = by_line
+        self._results = assemble(self.record, list(self._reviewed.values()), self._results)
 
         orphans = [(named[name], count) for name, count in counts.items() if name not in lines_of]
         notices = [(source.name, Notice("edits_unused", {"count": str(count)})) for source, count in orphans]
         uses = Counter(self._sources.values())
         notices += [
-            (self._passes[index].run.entry.label, Notice("edits_shared"))
+            (self._files[index].entry.label, Notice("edits_shared"))
             for index, name in self._sources.items()
             if uses[name] > 1 and counts[name]
         ]

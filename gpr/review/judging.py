@@ -40,7 +40,7 @@ def resized(
 ) -> dict[str, Edit | None]:
     """The first judgement takes the place of them all. It keeps their boxes in files that are absent now."""
     (key, first), every = next(iter(judgements.items())), judgements.values()
-    present = {Source.of(part.source.opened).key for part in defect.parts}
+    present = {Source.of(part.source).key for part in defect.parts}
     whole = replace(
         first,
         verdict=defect.verdict,

@@ -7,7 +7,7 @@ from gpr.io.user_text import suggestion
 from gpr.review.journal import Conflict
 from gpr.review.placing import keys_of
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.positions import position_key
 
@@ -31,7 +31,7 @@ def find_defect(results: Results, finding: Which) -> tuple[LineResult, Defect]:
     if isinstance(finding, FindingKey):
         line, key = find_line(results, finding.line), finding.key
     else:
-        line, key = find_line(results, finding.parts[0].source.run.entry.label), keys_of(finding)[0]
+        line, key = find_line(results, finding.parts[0].source.entry.label), keys_of(finding)[0]
     for defect in sorted(line.findings, key=lambda defect: abs(defect.start - finding.start)):
         if key in keys_of(defect):
             return line, defect
@@ -39,13 +39,13 @@ def find_defect(results: Results, finding: Which) -> tuple[LineResult, Defect]:
 
 
 def find_line(results: Results, which: WhichLine) -> LineResult:
-    lines, runs = results.lines, results.record.runs
+    lines, files = results.lines, results.record.files
     if isinstance(which, LineResult):
         found = [line for line in lines if line.track == which.track]
     elif isinstance(which, int):
         found = lines[which : which + 1] if which >= 0 else []
     else:
-        found = [line for line in lines if any(runs[i].entry.label == which for i in line.track.indices)]
+        found = [line for line in lines if any(files[i].entry.label == which for i in line.track.indices)]
         found = found or [line for line in lines if position_key(line.track.position) == position_key(which)]
     if len(found) != 1:
         name = which.track.position if isinstance(which, LineResult) else which
@@ -53,11 +53,11 @@ def find_line(results: Results, which: WhichLine) -> LineResult:
     return found[0]
 
 
-def find_pass(results: Results, file: str) -> Pass:
-    passes = {one.run.entry.label: one for one in results.passes.values()}
-    if file not in passes:
-        raise InputError(f"no examined file is called {file!r}; {suggestion(file, passes)}")
-    return passes[file]
+def find_file(results: Results, file: str) -> FileResult:
+    files = {one.entry.label: one for one in results.files.values()}
+    if file not in files:
+        raise InputError(f"no examined file is called {file!r}; {suggestion(file, files)}")
+    return files[file]
 
 
 def places_of(results: Results, *places: Place) -> list[float]:

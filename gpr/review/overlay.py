@@ -8,9 +8,8 @@ import numpy as np
 from gpr.lining.findings import Finding
 from gpr.lining.structure import Points
 from gpr.review.edits import Box, Edit, Judgement, Source, Stroke
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import difference, total_length, union
-from gpr.survey.inference.predictions import Predictions
 from gpr.survey.verdicts import ReviewedFinding, ReviewOverlay
 
 #: Two boxes are at one depth if they share this much of the lower one's height.
@@ -51,31 +50,31 @@ class Patch:
         )
 
 
-def patches_of(one: Pass, boxes: Sequence[Box | Finding]) -> list[Patch]:
+def patches_of(file: FileResult, boxes: Sequence[Box | Finding]) -> list[Patch]:
     x0, y0, x1, y1 = np.array([(box.x0, box.y0, box.x1, box.y1) for box in boxes]).reshape(-1, 4).T
-    starts, ends = np.sort(one.placement.place([x0, x1]), axis=0)
-    columns = one.is_placed((x0 + x1) / 2), starts, ends, one.time(y0), one.time(y1)
-    return [Patch(one.index, *row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    starts, ends = np.sort(file.placement.place([x0, x1]), axis=0)
+    columns = file.is_placed((x0 + x1) / 2), starts, ends, file.time(y0), file.time(y1)
+    return [Patch(file.index, *row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Predictions]:
-    """The files of one line as the review leaves them, by the index of the run."""
+def lay_over(files: Sequence[FileResult], edits: Mapping[str, Edit]) -> dict[int, FileResult]:
+    """The files of one line as the review leaves them, by their index in the record."""
     judgements = {key: edit for key, edit in edits.items() if isinstance(edit, Judgement)}
-    claims = _placed(passes, [j.boxes + j.answers for j in judgements.values()])
-    spares = _placed(passes, [j.spares for j in judgements.values()])
+    claims = _placed(files, [j.boxes + j.answers for j in judgements.values()])
+    spares = _placed(files, [j.spares for j in judgements.values()])
     starts = np.array([min((p.start for p in own), default=np.inf) for own in claims])
     ends = np.array([max((p.end for p in own), default=-np.inf) for own in claims])
     laid = {}
-    for one in passes:
-        source, found = Source.of(one.opened).key, one.examined.assessment
-        rest = _REST_TRACES if one.placement.source == "none" else _REST_M
+    for file in files:
+        source, found = Source.of(file).key, file.assessment
+        rest = _REST_TRACES if file.placement.source == "none" else _REST_M
         findings: list[Finding] = []
-        for finding, patch in zip(found.findings, patches_of(one, found.findings), strict=True):
+        for finding, patch in zip(found.findings, patches_of(file, found.findings), strict=True):
             left = [patch]
             # One by one and oldest first, so that a new verdict never changes what an earlier one left.
             for i in np.flatnonzero((starts < patch.end) & (ends > patch.start)):
                 left = [piece for whole in left for piece in _unanswered(whole, claims[i], spares[i], rest)]
-            findings += [finding if piece is patch else _cut(one, finding, piece) for piece in left]
+            findings += [finding if piece is patch else _cut(file, finding, piece) for piece in left]
         judged = [
             ReviewedFinding(
                 j.label, j.score, box.x0, box.y0, box.x1, box.y1, box.top, key, j.verdict, j.origin, j.note
@@ -87,10 +86,11 @@ def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Pre
         findings += [finding for finding in judged if finding.verdict != "rejected"]
         strokes = [edit for edit in edits.values() if isinstance(edit, Stroke) and edit.source.key == source]
         structure = replace(found.structure, back=_back(found.structure.back, strokes))
-        laid[one.index] = replace(
-            one.examined,
-            assessment=replace(found, findings=sorted(findings, key=lambda f: f.x0), structure=structure),
-            inspection=ReviewOverlay(
+        assessment = replace(found, findings=sorted(findings, key=lambda f: f.x0), structure=structure)
+        laid[file.index] = replace(
+            file,
+            predictions=replace(file.predictions, assessment=assessment),
+            review=ReviewOverlay(
                 tuple(finding for finding in judged if finding.verdict == "rejected"),
                 _painted(strokes, ("checked",), "unchecked"),
                 _painted(strokes, ("back", "no_back"), "model_back"),
@@ -99,14 +99,14 @@ def lay_over(passes: Sequence[Pass], edits: Mapping[str, Edit]) -> dict[int, Pre
     return laid
 
 
-def _placed(passes: Sequence[Pass], groups: Sequence[Sequence[Box]]) -> list[list[Patch]]:
+def _placed(files: Sequence[FileResult], groups: Sequence[Sequence[Box]]) -> list[list[Patch]]:
     by_source: dict[str, list[tuple[int, Box]]] = {}
     for index, boxes in enumerate(groups):
         for box in boxes:
             by_source.setdefault(box.source.key, []).append((index, box))
     placed: list[list[Patch]] = [[] for _ in groups]
-    for one in passes:
-        own = by_source.get(Source.of(one.opened).key, [])
+    for one in files:
+        own = by_source.get(Source.of(one).key, [])
         for (index, _), patch in zip(own, patches_of(one, [box for _, box in own]), strict=True):
             placed[index].append(patch)
     return placed
@@ -124,8 +124,8 @@ def _unanswered(patch: Patch, claims: list[Patch], spares: list[Patch], rest: fl
     return [replace(patch, start=start, end=end) for start, end in left.tolist() if end - start > least]
 
 
-def _cut(one: Pass, finding: Finding, piece: Patch) -> Finding:
-    x0, x1 = sorted(one.placement.trace([piece.start, piece.end]).tolist())
+def _cut(file: FileResult, finding: Finding, piece: Patch) -> Finding:
+    x0, x1 = sorted(file.placement.trace([piece.start, piece.end]).tolist())
     return replace(finding, x0=x0, x1=x1)
 
 

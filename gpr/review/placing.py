@@ -9,15 +9,15 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.review.edits import Box, Source, Stroke, StrokeKind
 from gpr.survey.grading.defects import Defect, DefectPart
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import LineResult
 from gpr.survey.grading.spans import intersection, union
 from gpr.survey.verdicts import ReviewedFinding
 
 
-def source_of(one: Pass) -> Source:
+def source_of(file: FileResult) -> Source:
     # A name need not be valid Unicode, and the review's JSON must be.
-    return Source.of(one.opened, one.run.entry.label.encode(errors="replace").decode())
+    return Source.of(file, file.entry.label.encode(errors="replace").decode())
 
 
 def box_of(part: DefectPart) -> Box:
@@ -33,31 +33,31 @@ def keys_of(defect: Defect) -> list[str]:
 def _key(part: DefectPart) -> str:
     if isinstance(f := part.finding, ReviewedFinding):
         return f.key
-    facts = f"{Source.of(part.source.opened).key} {f.label} {f.x0:.2f} {f.y0:.2f} {f.x1:.2f} {f.y1:.2f}"
+    facts = f"{Source.of(part.source).key} {f.label} {f.x0:.2f} {f.y0:.2f} {f.x1:.2f} {f.y1:.2f}"
     return hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:16]
 
 
-def box_in_file(one: Pass, x0: float, y0: float, x1: float, y1: float) -> Box:
+def box_in_file(file: FileResult, x0: float, y0: float, x1: float, y1: float) -> Box:
     """Cut to the file, and with its top where a model's box would have it."""
     _check_finite(x0, y0, x1, y1)
-    samples, traces = one.opened.job.shape
+    samples, traces = file.shape
     x0, x1 = np.clip(sorted((x0, x1)), 0, traces - 1).tolist()
     upper, lower = sorted((y0, y1))
     y0, y1, top = np.clip(
-        [upper, lower, min(upper + one.examined.margin_samples, lower)], 0, samples - 1
+        [upper, lower, min(upper + file.predictions.margin_samples, lower)], 0, samples - 1
     ).tolist()
     if x0 == x1 or y0 == y1:
         raise InputError("the box has no area inside the data")
-    return Box(source_of(one), x0, y0, x1, y1, top)
+    return Box(source_of(file), x0, y0, x1, y1, top)
 
 
 def boxes_on(line: LineResult, ends: Sequence[float], times: Sequence[float]) -> tuple[Box, ...]:
     """One for each file, from where it is first shown in the stretch to where it is last."""
     boxes = []
-    for one, spans in _shown(line, *ends):
-        x0, x1 = one.placement.trace(spans.ravel()[[0, -1]]).tolist()
-        y0, y1 = one.sample(times).tolist()
-        boxes.append(box_in_file(one, x0, y0, x1, y1))
+    for file, spans in _shown(line, *ends):
+        x0, x1 = file.placement.trace(spans.ravel()[[0, -1]]).tolist()
+        y0, y1 = file.sample(times).tolist()
+        boxes.append(box_in_file(file, x0, y0, x1, y1))
     return tuple(boxes)
 
 
@@ -67,23 +67,23 @@ def strokes_on(
     """`places` rise. With `times`, the strokes follow those points."""
     _check_finite(*places, *(times or ()))
     strokes = []
-    for one, spans in _shown(line, places[0], places[-1]):
-        if kind.endswith("back") and not len(one.examined.assessment.structure.back.traces):
-            raise InputError(f"no thickness was read from {one.run.entry.label}, so none can be corrected")
+    for file, spans in _shown(line, places[0], places[-1]):
+        if kind.endswith("back") and not len(file.assessment.structure.back.traces):
+            raise InputError(f"no thickness was read from {file.entry.label}, so none can be corrected")
         for low, high in spans.tolist():
             at = np.array([low, *(place for place in places if low < place < high), high])
-            traces = one.placement.trace(at)
+            traces = file.placement.trace(at)
             order = traces.argsort()
-            samples = one.sample(np.interp(at, places, times))[order] if times else np.zeros(0)
-            if ((samples < 0) | (samples > one.opened.job.shape[0] - 1)).any():
+            samples = file.sample(np.interp(at, places, times))[order] if times else np.zeros(0)
+            if ((samples < 0) | (samples > file.shape[0] - 1)).any():
                 raise InputError("the lining's back must lie inside the record")
             strokes.append(
-                Stroke(source_of(one), kind, tuple(traces[order].tolist()), tuple(samples.tolist()))
+                Stroke(source_of(file), kind, tuple(traces[order].tolist()), tuple(samples.tolist()))
             )
     return strokes
 
 
-def _shown(line: LineResult, start: float, end: float) -> list[tuple[Pass, np.ndarray]]:
+def _shown(line: LineResult, start: float, end: float) -> list[tuple[FileResult, np.ndarray]]:
     _check_finite(start, end)
     wanted = union([(start, end)])
     shown = [(one, spans) for one, owned in line.owned.items() if len(spans := intersection(owned, wanted))]

@@ -8,8 +8,8 @@ import numpy as np
 
 from gpr.lining.display import Display
 from gpr.processing.engine.blocks import lazy
-from gpr.review.raw_files import job_now
-from gpr.survey.grading.lines import Pass
+from gpr.review.raw_files import relocated
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.inference.files import open_with
 from gpr.survey.inference.store import Record
 
@@ -19,10 +19,10 @@ WHITE = 1024
 
 
 class RawDisplay(Display):
-    def __init__(self, one: Pass, record: Record, out: Path) -> None:
-        job, found = job_now(one.opened, record, out), one.examined.assessment
-        self._path, self._sign = job.path, found.timing.sign if found.timing else 1
-        self._saved, self._raw = _saved(job.path), lazy(open_with(job.path, job.reading))
+    def __init__(self, file: FileResult, record: Record, out: Path) -> None:
+        raw, found = relocated(file, record, out), file.assessment
+        self._path, self._sign = raw.path, found.timing.sign if found.timing else 1
+        self._saved, self._raw = _saved(raw.path), lazy(open_with(raw.path, raw.reading))
         super().__init__(self._raw, found.timing, found.last_sample, 1.0)
 
     @property
@@ -58,9 +58,9 @@ class RawDisplays:
         self._out = out
         self._slot = lru_cache(maxsize=32)(lambda _fingerprint: (threading.Lock(), list[RawDisplay]()))
 
-    def of(self, one: Pass, record: Record) -> RawDisplay:
-        lock, held = self._slot(one.opened.fingerprint)
+    def of(self, file: FileResult, record: Record) -> RawDisplay:
+        lock, held = self._slot(file.fingerprint)
         with lock:
             if not (held and held[0].is_current):
-                held[:] = [RawDisplay(one, record, self._out)]
+                held[:] = [RawDisplay(file, record, self._out)]
             return held[0]

@@ -17,7 +17,7 @@ class ReportRefresher:
     def __init__(self, folder: OutputFolder) -> None:
         self._folder, self._lock, self._stopping = folder, threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
-        traces = sum(one.opened.job.shape[1] for one in folder.now().results.passes.values())
+        traces = sum(file.shape[1] for file in folder.now().results.files.values())
         self._writing_s = traces / _TRACES_A_SECOND
         #: Why the last attempt failed, such as a workbook that Excel holds open.
         self.problem = ""

@@ -16,9 +16,9 @@ from gpr.review.lookup import (
     Which,
     WhichLine,
     find_defect,
+    find_file,
     find_label,
     find_line,
-    find_pass,
     places_of,
 )
 from gpr.review.placing import box_in_file, boxes_on, keys_of, source_of, strokes_on
@@ -104,7 +104,7 @@ class Review:
 
     def draw_in_file(self, file: str, label: str, x0: float, y0: float, x1: float, y1: float) -> str:
         """The same by trace and sample indices, as in `defects.csv`."""
-        return self._draw(label, lambda results: (box_in_file(find_pass(results, file), x0, y0, x1, y1),))
+        return self._draw(label, lambda results: (box_in_file(find_file(results, file), x0, y0, x1, y1),))
 
     def check(self, line: WhichLine, start: Place | None = None, end: Place | None = None) -> None:
         """Say that this stretch, by default all the line, holds no defects but those that are marked."""
@@ -136,7 +136,7 @@ class Review:
         """Apply the edits of an earlier version of this file to the present one, which has the same size."""
 
         def changes(state: ReviewState) -> Changes:
-            new = source_of(find_pass(state.results, file))
+            new = source_of(find_file(state.results, file))
             old = [source for source, _ in state.orphans if source.is_earlier(new)]
             if not old:
                 raise InputError(f"there are no edits on an earlier {file} with as many traces and samples")

@@ -25,7 +25,7 @@ from gpr.review.placing import keys_of
 from gpr.review.report_refresher import ReportRefresher
 from gpr.review.review import MOST_NOTE_CHARACTERS, Review
 from gpr.review.views import Json, place_of, view_of
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.web.guard import REPORT_POLICY, guard
 from gpr.web.pages import PAGE, VIEWER
 
@@ -70,7 +70,7 @@ def _add_page(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None
 
     def view(tab: str) -> Json:
         state, (done, undone) = folder.now(), folder.journal.history(tab)
-        if not state.results.passes:
+        if not state.results.files:
             raise InputError("no file of the survey could be examined, so there is nothing to review")
         shown = view_of(
             state, _naming(state), request.args.get("line", type=int), request.args.get("scene", "")
@@ -118,18 +118,18 @@ def _add_page(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None
 def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
     opened = radargrams.RawDisplays(folder.out)
 
-    def pass_of(fingerprint: str) -> Pass:
-        passes = folder.lately().results.passes.values()
-        return next((one for one in passes if one.opened.fingerprint == fingerprint), None) or abort(404)
+    def file_of(fingerprint: str) -> FileResult:
+        files = folder.lately().results.files.values()
+        return next((one for one in files if one.fingerprint == fingerprint), None) or abort(404)
 
     def radargram(fingerprint: str, trace: int) -> radargrams.RawDisplay:
-        if trace >= (one := pass_of(fingerprint)).opened.job.shape[1]:
+        if trace >= (one := file_of(fingerprint)).shape[1]:
             abort(404)
         return opened.of(one, folder.lately().results.record)
 
     @app.get("/tiles/<fingerprint>/<pack>/<int:index>")
     def stored_tile(fingerprint: str, pack: str, index: int) -> ResponseReturnValue:
-        jpeg = tile_packs.jpeg_in(pass_of(fingerprint), pack, index) or abort(404)
+        jpeg = tile_packs.jpeg_in(file_of(fingerprint), pack, index) or abort(404)
         return Response(jpeg, mimetype="image/jpeg")
 
     @app.get("/raw/<fingerprint>/tiles/<int:tile>")

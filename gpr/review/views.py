@@ -60,10 +60,10 @@ def place_of(edits: Sequence[Edit], results: Results) -> Json | None:
         for index, line in enumerate(results.lines):
             places = [
                 place
-                for one in line.owned
+                for file in line.owned
                 for source, traces in spans
-                if source.key == Source.of(one.opened).key
-                for place in one.placement.place(traces).tolist()
+                if source.key == Source.of(file).key
+                for place in file.placement.place(traces).tolist()
             ]
             if places:
                 return {
@@ -115,12 +115,12 @@ def _finding(defect: Defect, line: LineResult, results: Results, naming: Naming)
 
 def _scene(line: LineResult, naming: Naming) -> Json:
     scene, tiles = viewer_data(line, naming), TilePacks(list(line.owned)).index
-    for run, one in zip(scene["runs"], line.owned, strict=True):
+    for run, file in zip(scene["runs"], line.owned, strict=True):
         run |= {
-            "pieces": tiles[one.index],
-            "fingerprint": one.opened.fingerprint,
-            "count": one.opened.job.shape[1],
-            "margin": float(one.time(one.examined.margin_samples) - one.time(0)),
+            "pieces": tiles[file.index],
+            "fingerprint": file.fingerprint,
+            "count": file.shape[1],
+            "margin": float(file.time(file.predictions.margin_samples) - file.time(0)),
         }
     return scene | {"findings": []}
 
@@ -130,7 +130,7 @@ def _scene_stamp(state: ReviewState, naming: Naming, index: int) -> str:
     line = state.results.lines[index]
     facts = [
         unassessed_data(line, naming),
-        [(one.permittivity.value, spans.tolist()) for one, spans in line.owned.items()],
+        [(file.permittivity.value, spans.tolist()) for file, spans in line.owned.items()],
     ]
     check = zlib.crc32(
         np.ascontiguousarray(line.thickness.back.time).data, zlib.crc32(json.dumps(facts).encode())
@@ -139,7 +139,7 @@ def _scene_stamp(state: ReviewState, naming: Naming, index: int) -> str:
 
 
 def _notices(state: ReviewState, naming: Naming) -> list[Json]:
-    present = [source_of(one) for one in state.results.passes.values()]
+    present = [source_of(one) for one in state.results.files.values()]
     movable = {old.name for old, _ in state.orphans if any(old.is_earlier(new) for new in present)}
     return [
         {

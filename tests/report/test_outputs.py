@@ -120,7 +120,7 @@ def test_a_survey_folder_may_be_its_own_output_but_no_input_is_overwritten(tmp_p
     shutil.copy(SURVEY.with_name("crown-2.DZT"), tmp_path / "a.dzt")
     for _ in range(2):
         assert run("detect", tmp_path, "-o", tmp_path).exit_code == 0
-    assert len(Store(tmp_path).load().runs) == 1
+    assert len(Store(tmp_path).load().files) == 1
 
     (tmp_path / "thickness.csv").write_text(design := "from,to,thickness\n0,50,40\n")
     (tmp_path / "s.toml").write_text('design = "thickness.csv"\n[[files]]\nfile = "a.dzt"\nstart = 0')

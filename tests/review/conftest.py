@@ -51,14 +51,14 @@ class Site:
         """As if a model had found just these."""
         store = Store(self.out)
         record = store.load()
-        for run in record.runs:
-            piece = read_chunk(path := store.chunk_path(run.opened.fingerprint, 0))
+        for file in record.files:
+            chunk = read_chunk(path := store.chunk_path(file.fingerprint, 0))
             boxes = [
-                Finding(label, 0.8, x0, y0, x1, y1, y0 + piece.margin_samples)
-                for label, x0, x1, y0, y1 in findings.get(run.entry.name, ())
+                Finding(label, 0.8, x0, y0, x1, y1, y0 + chunk.margin_samples)
+                for label, x0, x1, y0, y1 in findings.get(file.entry.name, ())
             ]
-            piece = replace(piece, assessment=replace(piece.assessment, findings=boxes))
-            path.write_bytes(encode(piece, read_jpegs(path)))
+            chunk = replace(chunk, assessment=replace(chunk.assessment, findings=boxes))
+            path.write_bytes(encode(chunk, list(zip(chunk.tiles[path], read_jpegs(path), strict=True))))
         store.save(record)
 
     def rows(self, name="defects.csv", folder=None):

@@ -33,10 +33,8 @@ def test_checked_stretches_become_the_models_own_pictures_split_by_block(site, t
     assert all(any(p.marks for p in labels.part(split)) for split in ("train", "val"))
     assert sum(len(p.marks) for p in labels.pictures) == 7  # the gap in both its files, and no other is cut
 
-    passes = {one.run.entry.name: one for one in review.results.passes.values()}
-    spans = [
-        (p, np.sort(passes[p.extra["file"]].placement.place(p.extra["traces"]))) for p in labels.pictures
-    ]
+    files = {file.entry.name: file for file in review.results.files.values()}
+    spans = [(p, np.sort(files[p.extra["file"]].placement.place(p.extra["traces"]))) for p in labels.pictures]
     for first, (start, end) in spans:
         assert {p.split for p, (low, high) in spans if min(end, high) - max(start, low) > 0.05} == {
             first.split

@@ -10,8 +10,9 @@ from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
 from gpr.lining.timing import Timing
 from gpr.options import ReadOptions
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import assemble
-from gpr.survey.inference.files import ModelInfo, open_runs
+from gpr.survey.inference.files import ModelInfo, open_files
 from gpr.survey.inference.predictions import Predictions
 from gpr.survey.inference.store import Record
 from gpr.survey.survey_file import read_survey
@@ -70,9 +71,13 @@ class Site:
         ]
         survey, mistakes = self.read("\n".join([more, *blocks]))
         assert mistakes == []
-        runs = open_runs(survey, MODEL, 1)
-        examined = {i: self.found[run.entry.name] for i, run in enumerate(runs) if not run.error}
-        return assemble(Record(survey, tuple(runs), MODEL, "0", self.folder), examined)
+        runs = open_files(survey, MODEL, 1)
+        inferred = [
+            FileResult.of(file, i, self.found[file.entry.name])
+            for i, file in enumerate(runs)
+            if not file.error
+        ]
+        return assemble(Record(survey, tuple(runs), MODEL, "0", self.folder), inferred)
 
     def line(self, *files, more=""):
         (line,) = self.results(*files, more=more).lines

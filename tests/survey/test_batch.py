@@ -145,7 +145,7 @@ class Crashing:
 
 def test_a_crashed_process_fails_only_its_own_file(monkeypatch):
     crashing = Crashing()
-    monkeypatch.setattr(workers, "examine", str)
+    monkeypatch.setattr(workers, "infer", str)
     results = dict(workers._in_processes([1, crashing, 2], 2))
     assert "ended abruptly" in results.pop(crashing)
     assert results == {1: "1", 2: "2"}

@@ -135,8 +135,8 @@ def test_cores_calibrate_and_show_their_residuals(site):
     results = site.results(
         ("a.dzt", "K1+000", "K1+010"), ("b.dzt", "K1+000", "K1+010", 'position = "invert"'), more=cores
     )
-    assert [p.permittivity.source for p in results.passes.values()] == ["cores", "other_cores"]
-    assert [p.permittivity.value for p in results.passes.values()] == pytest.approx([9, 9], abs=0.01)
+    assert [p.permittivity.source for p in results.files.values()] == ["cores", "other_cores"]
+    assert [p.permittivity.value for p in results.files.values()] == pytest.approx([9, 9], abs=0.01)
     assert [c.remark for c in results.cores] == [
         None,
         None,

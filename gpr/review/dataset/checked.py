@@ -11,9 +11,9 @@ from detection.labels import LabelError
 from gpr.errors import try_on_file
 from gpr.review.dataset.blocks import TAIL_COLUMNS, CheckedStretch
 from gpr.review.edits import Source
-from gpr.review.raw_files import job_now
+from gpr.review.raw_files import relocated
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.grading.reviewed_spans import shown_part, unreviewed_spans
 from gpr.survey.grading.spans import difference, intersection, length_within, total_length, union
@@ -27,7 +27,7 @@ SLIVER_COLUMNS = 32
 @dataclass(frozen=True)
 class CheckedFile:
     line: LineResult
-    one: Pass
+    one: FileResult
     path: Path
     seen: FileBScan
     spans: np.ndarray
@@ -39,11 +39,11 @@ class CheckedFile:
     @property
     def site(self) -> str:
         """Files of one site share their places."""
-        return "" if self.line.track.unit == "chainage" else self.one.opened.digest
+        return "" if self.line.track.unit == "chainage" else self.one.digest
 
     def columns(self, places: Sequence[float]) -> list[float]:
         traces = self.seen.evened(self.one.placement.trace(places))
-        return sorted(self.seen.picture.along.position_of(traces).tolist())
+        return sorted(self.seen.bscan.along.position_of(traces).tolist())
 
     def stretch(self, start: float, end: float) -> CheckedStretch:
         left, right = self.columns([start, end])
@@ -54,13 +54,13 @@ def checked_files(results: Results, out: Path, notes: list[str]) -> list[Checked
     files, faults, taken = [], [], set[str]()
     for line in results.lines:
         for one in line.owned:
-            spans = shown_part(one, line.owned, one.examined.inspection.checked)
-            source = Source.of(one.opened)
+            spans = shown_part(one, line.owned, one.review.checked)
+            source = Source.of(one)
             if not len(spans) or source.key in taken:  # a copy of a file would be both learnt and tested
                 continue
             taken.add(source.key)
-            file, error, _ = try_on_file(partial(_opened, results, out, line, one, spans), one.run.entry.path)
-            faults += [f"{one.run.entry.label}: {error}"] if error else []
+            file, error, _ = try_on_file(partial(_opened, results, out, line, one, spans), one.entry.path)
+            faults += [f"{one.entry.label}: {error}"] if error else []
             if file and (file := _judged_part(file, notes)):
                 files.append(file)
     if faults:
@@ -68,18 +68,20 @@ def checked_files(results: Results, out: Path, notes: list[str]) -> list[Checked
     return files
 
 
-def _opened(results: Results, out: Path, line: LineResult, one: Pass, spans: np.ndarray) -> CheckedFile:
-    job = job_now(one.opened, results.record, out)
-    return CheckedFile(line, one, job.path, FileBScan(job), spans)
+def _opened(
+    results: Results, out: Path, line: LineResult, file: FileResult, spans: np.ndarray
+) -> CheckedFile:
+    raw = relocated(file, results.record, out)
+    return CheckedFile(line, file, raw.path, FileBScan(raw), spans)
 
 
 def _judged_part(file: CheckedFile, notes: list[str]) -> CheckedFile | None:
     """Without the findings that nobody has judged, and without stubs of defects that lie mostly outside."""
-    line, name, whole = file.line, file.one.run.entry.label, file.one.placement.span
+    line, name, whole = file.line, file.one.entry.label, file.one.placement.span
     column = file.stretch(*whole).column
     if count := sum(len(intersection(unreviewed_spans([d]), file.spans)) > 0 for d in line.defects):
         notes.append(f"{name}: {count} finding(s) in its checked stretches have no verdict, and are left out")
-    if file.one.opened.job.is_image:
+    if file.one.is_image:
         if count or total_length(difference(union([whole]), line.marked)) > column:
             notes.append(f"{name}: an image is used only if all of it is checked")
             return None

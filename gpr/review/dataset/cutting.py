@@ -25,8 +25,8 @@ class Cut:
 
 def cuts_of(files: list[CheckedFile], scratch: Path) -> list[Cut]:
     """An image stays whole. Radar pictures are drawn into `scratch`."""
-    cuts = [_image(file) for file in files if file.one.opened.job.is_image]
-    radar = [file for file in files if not file.one.opened.job.is_image]
+    cuts = [_image(file) for file in files if file.one.is_image]
+    radar = [file for file in files if not file.one.is_image]
     for site in dict.fromkeys(file.site for file in radar):
         cuts += _blocks([file for file in radar if file.site == site], scratch)
     return cuts
@@ -53,7 +53,7 @@ def _in_sight(file: CheckedFile) -> np.ndarray:
 
 
 def _picture(file: CheckedFile, places: tuple[float, float], scratch: Path) -> LabelledPicture | None:
-    picture, (left, right) = file.seen.picture, file.columns(places)
+    picture, (left, right) = file.seen.bscan, file.columns(places)
     first, last = max(math.ceil(left), 0), min(math.floor(right), picture.drawn_columns)
     if last - first < SLIVER_COLUMNS:
         return None
@@ -73,7 +73,7 @@ def _picture(file: CheckedFile, places: tuple[float, float], scratch: Path) -> L
 
 
 def _image(file: CheckedFile) -> Cut:
-    (height, width), placement = file.one.opened.job.shape, file.one.placement
+    (height, width), placement = file.one.shape, file.one.placement
     boxes = [
         (defect.label, np.sort(placement.trace([defect.start, defect.end])) + 0.5, samples + 0.5)
         for defect, samples in _defects_in(file, placement.span)
@@ -99,9 +99,9 @@ def _marks(boxes: list[tuple[str, np.ndarray, np.ndarray]], width: int, height: 
 
 
 def _stem(file: CheckedFile) -> str:
-    return f"{file.one.index:03}-" + re.sub(r"[^\w+-]", "_", file.one.run.entry.path.stem)[:40]
+    return f"{file.one.index:03}-" + re.sub(r"[^\w+-]", "_", file.one.entry.path.stem)[:40]
 
 
 def _origin(file: CheckedFile, places: tuple[float, float]) -> dict[str, object]:
-    entry, traces = file.one.run.entry, np.sort(file.one.placement.trace(places)).round(1).tolist()
+    entry, traces = file.one.entry, np.sort(file.one.placement.trace(places)).round(1).tolist()
     return {"file": entry.name, "channel": entry.reading.channel or 0, "traces": traces}

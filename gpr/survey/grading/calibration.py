@@ -9,7 +9,7 @@ from gpr.errors import InputError
 from gpr.physics import echo_depth_m
 from gpr.processing.steps.calibration import permittivity_from_thickness
 from gpr.survey.grading.limitations import degraded_spans
-from gpr.survey.grading.lines import Pass, Permittivity
+from gpr.survey.grading.lines import FileResult, Permittivity
 from gpr.survey.grading.spans import covers
 from gpr.survey.positions import position_key
 from gpr.survey.survey import Core, Survey
@@ -36,11 +36,11 @@ class CoreResult:
     is_used: bool = False
 
 
-def calibrate(survey: Survey, passes: Sequence[Pass]) -> tuple[list[Pass], list[CoreResult]]:
+def calibrate(survey: Survey, files: Sequence[FileResult]) -> tuple[list[FileResult], list[CoreResult]]:
     """A file's own value comes first, then cores, then the survey's value, and last a plausible header's."""
-    read = [_read(core, passes) for core in survey.cores]
+    read = [_read(core, files) for core in survey.cores]
     used = [result for result, _ in read if result.is_used]
-    settled = {p.index: replace(p, permittivity=_permittivity(p, survey, used)) for p in passes}
+    settled = {p.index: replace(p, permittivity=_permittivity(p, survey, used)) for p in files}
     results = []
     for result, index in read:
         if result.time_ns is not None and index is not None:
@@ -57,20 +57,20 @@ def calibrate(survey: Survey, passes: Sequence[Pass]) -> tuple[list[Pass], list[
     return list(settled.values()), results
 
 
-def _read(core: Core, passes: Sequence[Pass]) -> tuple[CoreResult, int | None]:
+def _read(core: Core, files: Sequence[FileResult]) -> tuple[CoreResult, int | None]:
     """The echo at a core, from the finest antenna that shows one."""
     timed = [
         (p, timing)
-        for p in passes
-        if (timing := p.examined.assessment.timing)
-        and p.run.entry.has_chainage
-        and position_key(p.run.entry.position) == position_key(core.position)
+        for p in files
+        if (timing := p.assessment.timing)
+        and p.entry.has_chainage
+        and position_key(p.entry.position) == position_key(core.position)
         and p.placement.span[0] <= core.at_m <= p.placement.span[1]
     ]
-    for one, timing in sorted(timed, key=lambda pair: -pair[1].antenna_mhz):
-        back = one.examined.assessment.structure.back
-        places_m = one.placement.place(back.traces)
-        near = (np.abs(places_m - core.at_m) <= _REACH_M) & ~covers(degraded_spans(one), places_m)
+    for file, timing in sorted(timed, key=lambda pair: -pair[1].antenna_mhz):
+        back = file.assessment.structure.back
+        places_m = file.placement.place(back.traces)
+        near = (np.abs(places_m - core.at_m) <= _REACH_M) & ~covers(degraded_spans(file), places_m)
         samples = back.samples[near & np.isfinite(back.samples)]
         if not (core.time_ns or len(samples)):
             continue
@@ -83,7 +83,7 @@ def _read(core: Core, passes: Sequence[Pass]) -> tuple[CoreResult, int | None]:
         remark = None if is_used else "core_implausible"
         return CoreResult(
             core, time_ns, timing.antenna_offset_m, value, remark=remark, is_used=is_used
-        ), one.index
+        ), file.index
     return CoreResult(core, remark="core_unseen" if timed else "core_unplaced"), None
 
 
@@ -96,15 +96,15 @@ def _from_cores(position: str, used: Sequence[CoreResult]) -> Permittivity:
     return Permittivity(float(np.mean(speeds)) ** -2, "cores" if own else "other_cores")
 
 
-def _permittivity(one: Pass, survey: Survey, used: Sequence[CoreResult]) -> Permittivity:
-    entry, opened = one.run.entry, one.opened
-    if opened.job.is_image:
+def _permittivity(file: FileResult, survey: Survey, used: Sequence[CoreResult]) -> Permittivity:
+    entry = file.entry
+    if file.is_image:
         return Permittivity()
     choices = (
         Permittivity(entry.reading.permittivity, "given"),
         _from_cores(entry.position, used),
         Permittivity(survey.permittivity, "given"),
-        Permittivity(opened.usable_permittivity, "header"),
+        Permittivity(file.usable_permittivity, "header"),
     )
-    nothing = Permittivity(None, "implausible" if opened.header_permittivity else "unknown")
+    nothing = Permittivity(None, "implausible" if file.header_permittivity else "unknown")
     return next((choice for choice in choices if choice.value), nothing)

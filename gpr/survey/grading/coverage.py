@@ -10,9 +10,9 @@ import numpy as np
 from gpr.processing.estimators.curves import true_runs
 from gpr.survey.design import Design
 from gpr.survey.grading.limitations import LOSES, SUBJECTS, unassessed_spans
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import covers, union
-from gpr.survey.inference.files import Run
+from gpr.survey.inference.files import SurveyFile
 
 #: Files that end a trace or two apart leave no gap.
 BUTT_M = 0.1
@@ -37,7 +37,7 @@ class Gap:
 @dataclass(frozen=True)
 class Coverage:
     #: For each pass, the stretches in which it is the one that counts.
-    owned: dict[Pass, np.ndarray]
+    owned: dict[FileResult, np.ndarray]
     gaps: list[Gap]
 
 
@@ -50,22 +50,25 @@ def unassessed_for(gaps: Iterable[Gap], *subjects: str) -> np.ndarray:
     )
 
 
-def span_of(run: Run) -> tuple[float, float] | None:
-    if run.opened:
-        return run.opened.placement.span
-    start_m, end_m = run.entry.start_m, run.entry.end_m
+def span_of(file: SurveyFile) -> tuple[float, float] | None:
+    if file.placement:
+        return file.placement.span
+    start_m, end_m = file.entry.start_m, file.entry.end_m
     return None if start_m is None or end_m is None else (min(start_m, end_m), max(start_m, end_m))
 
 
 def cover(
-    passes: Sequence[Pass], failed: Sequence[Run], extent: tuple[float, float] | None, design: Design
+    passes: Sequence[FileResult],
+    failed: Sequence[SurveyFile],
+    extent: tuple[float, float] | None,
+    design: Design,
 ) -> Coverage:
     """Where files overlap, the one that sees more counts, and then the one further from its own end."""
     gaps = [Gap(None, None, "failed", run.entry.label, run.error or "") for run in failed if not span_of(run)]
     if extent is None:
         return Coverage({}, gaps)
-    blind = [unassessed_spans(one, design) for one in passes]
-    spans = [one.placement.span for one in passes]
+    blind = [unassessed_spans(file, design) for file in passes]
+    spans = [file.placement.span for file in passes]
     failures = [(run, span) for run in failed if (span := span_of(run))]
     seams = [
         (max(a[0], b[0]) + min(a[1], b[1])) / 2
@@ -108,6 +111,6 @@ def cover(
         for subject in LOSES[reason]:
             told[subject] |= mask
         for first, last in true_runs(mask):
-            files = (passes[index].run.entry.label for index, _ in groupby(owner[first:last]))
+            files = (passes[index].entry.label for index, _ in groupby(owner[first:last]))
             gaps.append(Gap(float(edges[first]), float(edges[last]), reason, ", ".join(dict.fromkeys(files))))
-    return Coverage({one: edges[true_runs(owner == index)] for index, one in enumerate(passes)}, gaps)
+    return Coverage({file: edges[true_runs(owner == index)] for index, file in enumerate(passes)}, gaps)

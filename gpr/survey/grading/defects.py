@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpr.lining.findings import Finding
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import covers, union
 from gpr.survey.inference.predictions import leading_label, overlap_groups
 from gpr.survey.rules import Rules
@@ -22,7 +22,7 @@ _TOUCHING = 0.01
 class DefectPart:
     """A finding of one file, on the line's axes."""
 
-    source: Pass
+    source: FileResult
     finding: Finding
     start: float
     end: float
@@ -88,26 +88,24 @@ class Defect:
 
 
 def defects_of(
-    passes: Sequence[Pass], has_metres: bool, rules: Rules, *, rejected: bool = False
+    files: Sequence[FileResult], has_metres: bool, rules: Rules, *, rejected: bool = False
 ) -> list[Defect]:
     """Those that count, or those that a person has rejected."""
     parts = [
-        _part(one, finding)
-        for one in passes
-        for finding in (one.examined.inspection.rejected if rejected else one.examined.assessment.findings)
+        _part(file, finding)
+        for file in files
+        for finding in (file.review.rejected if rejected else file.assessment.findings)
     ]
     groups = overlap_groups(parts, lambda part: (part.start - _END_M, part.end + _END_M), _is_same)
-    recorded = union(
-        (low - _END_M / 2, high + _END_M / 2) for low, high in (p.placement.span for p in passes)
-    )
+    recorded = union((low - _END_M / 2, high + _END_M / 2) for low, high in (p.placement.span for p in files))
     return [_defect(group, has_metres, recorded, rules) for group in groups]
 
 
-def _part(one: Pass, finding: Finding) -> DefectPart:
-    known = np.clip([finding.x0, finding.x1], *one.placement.known)
+def _part(file: FileResult, finding: Finding) -> DefectPart:
+    known = np.clip([finding.x0, finding.x1], *file.placement.known)
     is_placed = bool(known[1] > known[0])
-    start, end = sorted(one.placement.place(known if is_placed else [finding.x0, finding.x1]).tolist())
-    return DefectPart(one, finding, start, end, is_placed)
+    start, end = sorted(file.placement.place(known if is_placed else [finding.x0, finding.x1]).tolist())
+    return DefectPart(file, finding, start, end, is_placed)
 
 
 def _is_same(a: DefectPart, b: DefectPart) -> bool:
@@ -150,7 +148,7 @@ def _defect(parts: list[DefectPart], has_metres: bool, recorded: np.ndarray, rul
     label = leading_label([(part.finding, part.end - part.start) for part in parts])
     length_m = end - start if has_metres and parts[0].is_placed else None
     tops_m = [m for part in parts if np.isfinite(m := float(part.source.depth_m(part.finding.top)))]
-    tops_ns = [float(p.source.time(p.finding.top)) for p in parts if p.source.examined.assessment.timing]
+    tops_ns = [float(p.source.time(p.finding.top)) for p in parts if p.source.assessment.timing]
     return Defect(
         tuple(parts),
         label,

@@ -8,7 +8,7 @@ from gpr.lining.timing import Timing
 from gpr.physics import NOMINAL_PERMITTIVITY, echo_time_ns, period_ns
 from gpr.processing.estimators.curves import true_runs
 from gpr.survey.design import Design, design_at
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import covers, union
 
 SUBJECTS = ("defects", "thickness", "rebar", "arches")
@@ -47,36 +47,39 @@ _PAST_BACK_PERIODS = 1.0
 _LEAST_REACH_M, _LEAST_PERIODS = 0.8, 9
 
 
-def unassessed_spans(one: Pass, design: Design) -> dict[str, np.ndarray]:
-    assessment, entry = one.examined.assessment, one.run.entry
-    timing, quality = assessment.timing, one.examined.quality
-    everywhere = {"no_depth": not one.permittivity.value, "unread": not len(assessment.structure.back.traces)}
+def unassessed_spans(file: FileResult, design: Design) -> dict[str, np.ndarray]:
+    assessment, entry = file.assessment, file.entry
+    timing, quality = assessment.timing, file.predictions.quality
+    everywhere = {
+        "no_depth": not file.permittivity.value,
+        "unread": not len(assessment.structure.back.traces),
+    }
     spans = {}
     if timing and quality:
         everywhere |= {
             "odd_antenna": not KNOWN_MHZ[0] <= timing.antenna_mhz <= KNOWN_MHZ[1],
             "coarse_antenna": timing.antenna_mhz < LEAST_REBAR_MHZ,
-            "coarse_spacing": one.placement.source != "none" and one.placement.step > _MOST_REBAR_DX_M,
+            "coarse_spacing": file.placement.source != "none" and file.placement.step > _MOST_REBAR_DX_M,
         }
-        masks = _spoilt(quality) | {"shielded": _shielded(one, quality)}
+        masks = _spoilt(quality) | {"shielded": _shielded(file, quality)}
         designed_m = np.full(len(quality.starts), np.nan)
         if entry.has_chainage:
             order = slice(None, None, -1 if entry.is_reversed else 1)
-            places_m = one.placement.place(_edges(one, quality))
+            places_m = file.placement.place(_edges(file, quality))
             designed_m = design_at(
                 design.along(entry.position), "thickness", (places_m[1:] + places_m[:-1])[order] / 2
             )[order]
-        masks["short_window"] = _short(one, timing, designed_m)
-        spans = {reason: _spans(one, quality, reason, mask) for reason, mask in masks.items()}
-    return spans | {reason: np.array([one.placement.span]) for reason, holds in everywhere.items() if holds}
+        masks["short_window"] = _short(file, timing, designed_m)
+        spans = {reason: _spans(file, quality, reason, mask) for reason, mask in masks.items()}
+    return spans | {reason: np.array([file.placement.span]) for reason, holds in everywhere.items() if holds}
 
 
-def degraded_spans(one: Pass) -> np.ndarray:
+def degraded_spans(file: FileResult) -> np.ndarray:
     """Where nothing in the record can be believed."""
-    quality = one.examined.quality
+    quality = file.predictions.quality
     masks = _spoilt(quality) if quality else {}
     return union(
-        span for reason, mask in masks.items() if quality for span in _spans(one, quality, reason, mask)
+        span for reason, mask in masks.items() if quality for span in _spans(file, quality, reason, mask)
     )
 
 
@@ -89,9 +92,9 @@ def _spoilt(quality: Quality) -> dict[str, np.ndarray]:
     }
 
 
-def _shielded(one: Pass, quality: Quality) -> np.ndarray:
+def _shielded(file: FileResult, quality: Quality) -> np.ndarray:
     """A strong shallow echo, with nothing seen behind it."""
-    assessment = one.examined.assessment
+    assessment = file.assessment
     back, arches = assessment.structure.back, assessment.structure.arches
     if not len(back.traces):
         return np.zeros(len(quality.starts), bool)
@@ -109,11 +112,11 @@ def _closed(mask: np.ndarray) -> np.ndarray:
     return mask | (np.append(mask[1:], False) & np.append(False, mask[:-1]))
 
 
-def _short(one: Pass, timing: Timing, designed_m: np.ndarray) -> np.ndarray:
+def _short(file: FileResult, timing: Timing, designed_m: np.ndarray) -> np.ndarray:
     """The nominal permittivity may stand in here, since no depth is reported from it."""
-    assessment, period = one.examined.assessment, period_ns(timing.antenna_mhz)
+    assessment, period = file.assessment, period_ns(timing.antenna_mhz)
     permittivity, last_ns = (
-        one.permittivity.value or NOMINAL_PERMITTIVITY,
+        file.permittivity.value or NOMINAL_PERMITTIVITY,
         timing.time_ns(assessment.last_sample),
     )
     latest_ns = last_ns - _PAST_BACK_PERIODS * period
@@ -127,20 +130,20 @@ def _short(one: Pass, timing: Timing, designed_m: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(designed_m), is_short, past_design)
 
 
-def _edges(one: Pass, quality: Quality) -> np.ndarray:
-    return np.append(quality.starts, one.opened.job.shape[1]) - 0.5
+def _edges(file: FileResult, quality: Quality) -> np.ndarray:
+    return np.append(quality.starts, file.shape[1]) - 0.5
 
 
-def _spans(one: Pass, quality: Quality, reason: str, mask: np.ndarray) -> np.ndarray:
+def _spans(file: FileResult, quality: Quality, reason: str, mask: np.ndarray) -> np.ndarray:
     least_groups, least_m = _LEAST.get(reason, (1, 0.0))
-    timing = one.examined.assessment.timing
+    timing = file.assessment.timing
     if reason == "lift_off" and timing and timing.antenna_mhz >= _FINE_MHZ:
         least_m *= 2
     runs = true_runs(_closed(mask) if least_groups > 1 else mask)
-    edges = _edges(one, quality)
-    spans = one.placement.place(edges[runs])
-    is_long = (np.abs(np.diff(spans)[:, 0]) >= least_m) | (one.placement.source == "none")
+    edges = _edges(file, quality)
+    spans = file.placement.place(edges[runs])
+    is_long = (np.abs(np.diff(spans)[:, 0]) >= least_m) | (file.placement.source == "none")
     runs = runs[is_long & (np.diff(runs)[:, 0] >= least_groups)]
     # A group's median misses what fills less than half of it, so the group on each side is blind too.
     reach = np.array([-1, 1]) * (reason in _LEAST)
-    return union(one.placement.place(edges[(runs + reach).clip(0, len(mask))]))
+    return union(file.placement.place(edges[(runs + reach).clip(0, len(mask))]))

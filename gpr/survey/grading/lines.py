@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpr.survey.inference.files import Opened, Run
+from gpr.lining.assessment import Assessment
+from gpr.survey.inference.files import SurveyFile
 from gpr.survey.inference.placement import Placement
 from gpr.survey.inference.predictions import Predictions
 from gpr.survey.positions import position_key, position_order
+from gpr.survey.verdicts import ReviewOverlay
 
 #: They have no time axis, so they never share a line with radar files.
 _IMAGES = "images"
@@ -27,20 +30,24 @@ class Permittivity:
         return self.source in ("given", "cores", "other_cores")
 
 
-@dataclass(frozen=True, eq=False)
-class Pass:
-    """A run that was examined."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FileResult(SurveyFile):
+    """A file that went through the models, with what they found and what a review has added."""
 
-    #: Its place in the record's runs.
+    placement: Placement
+    #: Its place in the record's files.
     index: int
-    run: Run
-    opened: Opened
-    examined: Predictions
-    permittivity: Permittivity
+    predictions: Predictions
+    review: ReviewOverlay = field(default_factory=ReviewOverlay)
+    permittivity: Permittivity = field(default_factory=Permittivity)
+
+    @classmethod
+    def of(cls, file: SurveyFile, index: int, predictions: Predictions) -> Self:
+        return cls(**vars(file), index=index, predictions=predictions)
 
     @property
-    def placement(self) -> Placement:
-        return self.opened.placement
+    def assessment(self) -> Assessment:
+        return self.predictions.assessment
 
     def is_placed(self, trace: ArrayLike) -> np.ndarray:
         first, last = self.placement.known
@@ -48,22 +55,22 @@ class Pass:
 
     def time(self, sample: ArrayLike) -> np.ndarray:
         """Nanoseconds after time zero; in an image, the row."""
-        timing = self.examined.assessment.timing
+        timing = self.assessment.timing
         return timing.time_ns(sample) if timing else np.asarray(sample, float)
 
     def sample(self, time: ArrayLike) -> np.ndarray:
-        timing = self.examined.assessment.timing
+        timing = self.assessment.timing
         return np.add(time, timing.zero_ns) / timing.dt_ns if timing else np.asarray(time, float)
 
     def depth_m(self, sample: ArrayLike) -> np.ndarray:
         """NaN where nothing gives a depth."""
-        timing, value = self.examined.assessment.timing, self.permittivity.value
+        timing, value = self.assessment.timing, self.permittivity.value
         return timing.depth_m(sample, value) if timing and value else np.full(np.shape(sample), np.nan)
 
 
 @dataclass(frozen=True)
 class SurveyLine:
-    """The runs of one line."""
+    """The files of one line."""
 
     #: Empty where the line is a file with none.
     position: str
@@ -74,21 +81,21 @@ class SurveyLine:
     indices: tuple[int, ...]
 
 
-def survey_lines(runs: Sequence[Run], ordered: Sequence[str]) -> list[SurveyLine]:
+def survey_lines(files: Sequence[SurveyFile], ordered: Sequence[str]) -> list[SurveyLine]:
     """Files with chainage are one line if they share a position and an antenna. Others are lines alone."""
     shared: dict[tuple[str, int | None, str], list[int]] = {}
     alone = []
     # Those of unknown frequency come last, so that they can join a line that has one.
-    for index, run in sorted(enumerate(runs), key=lambda pair: not _antenna(pair[1])):
-        entry = run.entry
+    for index, file in sorted(enumerate(files), key=lambda pair: not _antenna(pair[1])):
+        entry = file.entry
         if not entry.has_chainage or not entry.position:
-            is_measured = not run.opened or run.opened.placement.source != "none"
+            is_measured = not file.placement or file.placement.source != "none"
             unit = "chainage" if entry.has_chainage else "metres" if is_measured else "traces"
             alone.append(SurveyLine(entry.position, entry.label, unit, (index,)))
             continue
         place = position_key(entry.position), entry.reading.channel if entry.is_one_of_several else None
-        fitting = (key for key in shared if key[:2] == place and (key[2] != _IMAGES or not run.opened))
-        key = (*place, _antenna(run))
+        fitting = (key for key in shared if key[:2] == place and (key[2] != _IMAGES or not file.placement))
+        key = (*place, _antenna(file))
         shared.setdefault(key if key[2] else next(fitting, key), []).append(index)
 
     uses, tracks = Counter(key[0] for key in shared), []
@@ -96,7 +103,7 @@ def survey_lines(runs: Sequence[Run], ordered: Sequence[str]) -> list[SurveyLine
         details = [antenna, "" if channel is None else f"channel {channel}"]
         detail = ", ".join(filter(None, details)) if uses[position] > 1 else ""
         tracks.append(
-            SurveyLine(runs[min(indices)].entry.position, detail, "chainage", tuple(sorted(indices)))
+            SurveyLine(files[min(indices)].entry.position, detail, "chainage", tuple(sorted(indices)))
         )
     present = {position_key(track.position) for track in (*tracks, *alone) if track.unit == "chainage"}
     absent = {position_key(name): name for name in ordered if position_key(name) not in present}
@@ -106,8 +113,8 @@ def survey_lines(runs: Sequence[Run], ordered: Sequence[str]) -> list[SurveyLine
     )
 
 
-def _antenna(run: Run) -> str:
-    if run.opened and run.opened.job.is_image:
+def _antenna(file: SurveyFile) -> str:
+    if file.is_image:
         return _IMAGES
-    mhz = run.opened.antenna_mhz if run.opened else run.entry.reading.antenna_mhz
+    mhz = file.antenna_mhz if file.placement else file.entry.reading.antenna_mhz
     return f"{mhz:g} MHz" if mhz else ""

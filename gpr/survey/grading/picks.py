@@ -7,14 +7,14 @@ import numpy as np
 
 from gpr.lining.structure import Points
 from gpr.survey.grading.limitations import LEAST_REBAR_MHZ
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import covers
 
 THICKNESS_STEP_M = 0.25
 #: A wheel file's last trace may fall this short of a round length.
 _SLACK_M = 0.02
 
-Owned = dict[Pass, np.ndarray]
+Owned = dict[FileResult, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,15 @@ class Picks:
 def back_of(owned: Owned, has_metres: bool) -> Picks:
     """At round distances if the line has them, and otherwise where the network read it."""
     if not has_metres:
-        return _gathered(owned, lambda one: one.examined.assessment.structure.back)
+        return _gathered(owned, lambda file: file.assessment.structure.back)
     rows = []
-    for one, spans in owned.items():
-        back = one.examined.assessment.structure.back
+    for file, spans in owned.items():
+        back = file.assessment.structure.back
         for low, high in spans:
             first, last = (low - _SLACK_M) / THICKNESS_STEP_M, (high + _SLACK_M) / THICKNESS_STEP_M
             at_m = np.arange(np.ceil(first), np.floor(last) + 1) * THICKNESS_STEP_M + 0.0
-            traces = one.placement.trace(at_m)
-            rows.append(_rows(one, at_m, traces, _between(back, traces)))
+            traces = file.placement.trace(at_m)
+            rows.append(_rows(file, at_m, traces, _between(back, traces)))
     picks = _sorted(rows)
     return Picks(*picks[:, np.diff(picks[0], prepend=-np.inf) > 0])
 
@@ -50,15 +50,15 @@ def back_of(owned: Owned, has_metres: bool) -> Picks:
 def rebar_of(owned: Owned) -> Picks:
     """What a coarse antenna takes for bars is no count, and is left out."""
     fine = {
-        one: spans
-        for one, spans in owned.items()
-        if not (timing := one.examined.assessment.timing) or timing.antenna_mhz >= LEAST_REBAR_MHZ
+        file: spans
+        for file, spans in owned.items()
+        if not (timing := file.assessment.timing) or timing.antenna_mhz >= LEAST_REBAR_MHZ
     }
-    return _gathered(fine, lambda one: one.examined.assessment.structure.rebar)
+    return _gathered(fine, lambda file: file.assessment.structure.rebar)
 
 
 def arches_of(owned: Owned) -> Picks:
-    return _gathered(owned, lambda one: one.examined.assessment.structure.arches)
+    return _gathered(owned, lambda file: file.assessment.structure.arches)
 
 
 def _between(back: Points, traces: np.ndarray) -> np.ndarray:
@@ -70,18 +70,18 @@ def _between(back: Points, traces: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(between), between, back.samples[nearest])
 
 
-def _gathered(owned: Owned, points_of: Callable[[Pass], Points]) -> Picks:
+def _gathered(owned: Owned, points_of: Callable[[FileResult], Points]) -> Picks:
     rows = []
-    for one, spans in owned.items():
-        points = points_of(one)
-        at = one.placement.place(points.traces)
-        rows.append(_rows(one, at, points.traces, points.samples)[:, covers(spans, at)])
+    for file, spans in owned.items():
+        points = points_of(file)
+        at = file.placement.place(points.traces)
+        rows.append(_rows(file, at, points.traces, points.samples)[:, covers(spans, at)])
     return Picks(*_sorted(rows))
 
 
-def _rows(one: Pass, at: np.ndarray, traces: np.ndarray, samples: np.ndarray) -> np.ndarray:
+def _rows(file: FileResult, at: np.ndarray, traces: np.ndarray, samples: np.ndarray) -> np.ndarray:
     return np.array(
-        [at, one.time(samples), one.depth_m(samples), np.full(len(at), one.index), traces, samples]
+        [at, file.time(samples), file.depth_m(samples), np.full(len(at), file.index), traces, samples]
     )
 
 

@@ -1,7 +1,7 @@
 """The survey and what was found in its files, as all that the report says."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -14,14 +14,13 @@ from gpr.survey.design import design_at
 from gpr.survey.grading.calibration import CoreResult, calibrate
 from gpr.survey.grading.coverage import Gap, cover, span_of, unassessed_for
 from gpr.survey.grading.defects import Defect, defects_of
-from gpr.survey.grading.lines import Pass, Permittivity, SurveyLine, survey_lines
+from gpr.survey.grading.lines import FileResult, SurveyLine, survey_lines
 from gpr.survey.grading.picks import Owned, Picks, arches_of, back_of, rebar_of
 from gpr.survey.grading.reviewed_spans import checked_spans, marked_spans, shown_part
 from gpr.survey.grading.sections import Section, sections_of
 from gpr.survey.grading.spans import covers, length_within, union
 from gpr.survey.grading.thickness import Thickness, ThinStretch, judge, point_spans, thin_stretches
-from gpr.survey.inference.files import Run
-from gpr.survey.inference.predictions import Predictions
+from gpr.survey.inference.files import SurveyFile
 from gpr.survey.inference.store import Record
 from gpr.survey.survey import Survey
 from gpr.survey.verdicts import Verdict
@@ -82,8 +81,8 @@ class Revision:
 class Results:
     record: Record
     lines: list[LineResult]
-    #: By the index of the run.
-    passes: dict[int, Pass]
+    #: Those that went through the models, by their index in the record.
+    files: dict[int, FileResult]
     cores: list[CoreResult]
     #: What must be said of the review, each with its file.
     notices: tuple[tuple[str, Notice], ...] = ()
@@ -101,19 +100,14 @@ class Results:
         return Counter(defect.verdict for line in self.lines for defect in (*line.defects, *line.rejected))
 
 
-def assemble(record: Record, examined: Mapping[int, Predictions], earlier: Results | None = None) -> Results:
-    """`examined` goes by the index of the run, and has every run without an error.
+def assemble(record: Record, inferred: Sequence[FileResult], earlier: Results | None = None) -> Results:
+    """`inferred` has every file of the record that has no error, in order.
 
     The lines of `earlier`, which is of the same record, are kept where nothing in them has changed.
     """
-    survey, runs = record.survey, record.runs
-    bare = [
-        Pass(i, run, run.opened, examined[i], Permittivity())
-        for i, run in enumerate(runs)
-        if run.opened and not run.error
-    ]
-    calibrated, cores = calibrate(survey, bare)
-    passes = {one.index: one for one in calibrated}
+    survey, runs = record.survey, record.files
+    calibrated, cores = calibrate(survey, inferred)
+    files = {file.index: file for file in calibrated}
     # With no stated extent, every line is held to the longest, so that one that stops early shows.
     ordered = _hull(
         [
@@ -129,20 +123,24 @@ def assemble(record: Record, examined: Mapping[int, Predictions], earlier: Resul
     for number, track in enumerate(survey_lines(runs, survey.positions)):
         own = [span_of(runs[index]) for index in track.indices]
         extent = _hull([*own, ordered if track.unit == "chainage" and track.position else None])
-        failed = [runs[index] for index in track.indices if index not in passes]
-        done = [passes[index] for index in track.indices if index in passes]
-        if earlier and all(_is_unchanged(one, earlier.passes[one.index]) for one in done):
+        failed = [runs[index] for index in track.indices if index not in files]
+        done = [files[index] for index in track.indices if index in files]
+        if earlier and all(_is_unchanged(file, earlier.files[file.index]) for file in done):
             line = earlier.lines[number]
         else:
             line = _line(survey, track, extent, done, failed)
         lines.append(
             replace(line, defects=[replace(defect, number=next(numbers)) for defect in line.defects])
         )
-    return Results(record, lines, passes, cores)
+    return Results(record, lines, files, cores)
 
 
-def _is_unchanged(one: Pass, before: Pass) -> bool:
-    return one.examined is before.examined and one.permittivity == before.permittivity
+def _is_unchanged(file: FileResult, before: FileResult) -> bool:
+    return (
+        file.predictions is before.predictions
+        and file.review is before.review
+        and file.permittivity == before.permittivity
+    )
 
 
 def _hull(spans: Sequence[tuple[float, float] | None]) -> tuple[float, float] | None:
@@ -154,22 +152,22 @@ def _line(
     survey: Survey,
     track: SurveyLine,
     extent: tuple[float, float] | None,
-    passes: list[Pass],
-    failed: list[Run],
+    files: list[FileResult],
+    failed: list[SurveyFile],
 ) -> LineResult:
     has_metres, rules = track.unit != "traces", survey.rules
-    coverage = cover(passes, failed, extent, survey.design)
+    coverage = cover(files, failed, extent, survey.design)
     owned, gaps = coverage.owned, coverage.gaps
     if not track.indices and not extent:
         gaps = [Gap(None, None, "not_surveyed")]
-    defects = defects_of(passes, has_metres, rules)
+    defects = defects_of(files, has_metres, rules)
     back, rebar, arches = back_of(owned, has_metres), rebar_of(owned), arches_of(owned)
     designed = survey.design.along(track.position) if track.unit == "chainage" else []
     thickness = judge(
         back,
         design_at(designed, "thickness", back.at),
         covers(unassessed_for(gaps, "thickness"), back.at),
-        np.isin(back.run, [one.index for one in passes if one.permittivity.is_calibrated]),
+        np.isin(back.run, [file.index for file in files if file.permittivity.is_calibrated]),
         rules,
     )
     thin, sections = [], []
@@ -186,9 +184,9 @@ def _line(
         gaps = gaps + [Gap(start, end, "no_back") for start, end in unseen.clip(*extent).tolist()]
     gaps = sorted(gaps, key=lambda gap: -np.inf if gap.start is None else gap.start)
     marked = marked_spans(owned, extent) if extent else union([])
-    corrected = (span for one in owned for span in shown_part(one, owned, one.examined.inspection.corrected))
+    corrected = (span for file in owned for span in shown_part(file, owned, file.review.corrected))
     return LineResult(
         track, extent, owned, gaps, defects, thickness, thin, rebar, arches, sections,
-        defects_of(passes, has_metres, rules, rejected=True),
+        defects_of(files, has_metres, rules, rejected=True),
         marked, checked_spans(marked, defects, gaps), union(corrected),
     )  # fmt: skip

@@ -6,19 +6,19 @@ import numpy as np
 
 from gpr.survey.grading.coverage import BUTT_M, Gap, unassessed_for
 from gpr.survey.grading.defects import Defect
-from gpr.survey.grading.lines import Pass
+from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.picks import Owned
 from gpr.survey.grading.spans import difference, intersection, union
 
 
-def shown_part(one: Pass, owned: Owned, traces: Sequence[tuple[float, float]]) -> np.ndarray:
+def shown_part(file: FileResult, owned: Owned, traces: Sequence[tuple[float, float]]) -> np.ndarray:
     """Stretches of a file as places. They count only where it is the file that speaks for the line."""
-    return intersection(union(one.placement.place(traces).round(6)), owned[one])
+    return intersection(union(file.placement.place(traces).round(6)), owned[file])
 
 
 def marked_spans(owned: Owned, extent: tuple[float, float]) -> np.ndarray:
     """What was marked as checked, with the slivers between files, which nobody can look at."""
-    seen = union(span for one in owned for span in shown_part(one, owned, one.examined.inspection.checked))
+    seen = union(span for file in owned for span in shown_part(file, owned, file.review.checked))
     if not len(seen):
         return seen
     unseen = difference(union([extent]), seen)

@@ -1,42 +1,44 @@
-"""Every file through the models, but for the pieces that the output folder already has."""
+"""Every file through the models, but for the chunks that the output folder already has."""
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 
-from gpr.survey.inference.files import Run
+from gpr.monitor import Monitor
+from gpr.survey.inference.files import SurveyFile
 from gpr.survey.inference.store import Store
 from gpr.survey.inference.tasks import Task
-from gpr.survey.inference.workers import Done
+from gpr.survey.inference.workers import on_cluster, on_this_machine
 
 
-class Batch:
-    def __init__(self, runs: Sequence[Run], store: Store) -> None:
-        self.runs, self._store = list(runs), store
-        # Two copies of a file share a fingerprint, and are examined once.
-        jobs = {run.opened.fingerprint: run.opened.job for run in runs if run.opened}
-        self.tasks = [
-            Task(job, fingerprint, index, start, stop)
-            for fingerprint, job in jobs.items()
-            for index, (start, stop) in enumerate(job.pieces)
-            if not store.has_chunk(fingerprint, index)
-        ]
-        self._left = Counter(task.fingerprint for task in self.tasks)
-
-    @property
-    def kept(self) -> list[Run]:
-        """Those with nothing left to do."""
-        return [run for run in self.runs if run.opened and not self._left[run.opened.fingerprint]]
-
-    def take(self, done: Done) -> list[Run]:
-        """Keep a finished piece, and give the runs that it completes."""
-        task, result = done
-        if isinstance(result, bytes):
-            self._store.put_chunk(task.fingerprint, task.index, result)
-        self._left[task.fingerprint] -= 1
-        own = [
-            i for i, run in enumerate(self.runs) if run.opened and run.opened.fingerprint == task.fingerprint
-        ]
-        for i in own if isinstance(result, str) else ():
-            self.runs[i] = replace(self.runs[i], error=str(result))
-        return [] if self._left[task.fingerprint] else [self.runs[i] for i in own]
+def infer_files(
+    files: Sequence[SurveyFile], store: Store, jobs: int, cluster: str | None, monitor: Monitor
+) -> tuple[SurveyFile, ...]:
+    """Put each missing chunk in the store. The files come back with the errors that this met."""
+    opened = [file for file in files if not file.error]
+    # Two copies of a file share a fingerprint, and are inferred once.
+    tasks = [
+        Task(file, index, start, stop)
+        for file in {file.fingerprint: file for file in opened}.values()
+        for index, (start, stop) in enumerate(file.chunks)
+        if not store.has_chunk(file.fingerprint, index)
+    ]
+    left, errors = Counter(task.file.fingerprint for task in tasks), dict[str, str]()
+    if kept := sum(not left[file.fingerprint] for file in opened):
+        monitor.status(f"{kept} of {len(files)} files are unchanged, and are not examined again")
+    work = on_cluster(tasks, cluster, monitor.status) if cluster and tasks else on_this_machine(tasks, jobs)
+    with monitor.progress("Examining", sum(t.stop - t.start for t in tasks)) as advance, closing(work):
+        for task, result in work:
+            fingerprint = task.file.fingerprint
+            if isinstance(result, bytes):
+                store.put_chunk(fingerprint, task.index, result)
+            else:
+                errors[fingerprint] = result
+            left[fingerprint] -= 1
+            finished = [] if left[fingerprint] else [f for f in opened if f.fingerprint == fingerprint]
+            outcome = "failed" if fingerprint in errors else "examined"
+            advance(task.stop - task.start, [f"{file.entry.label} {outcome}" for file in finished])
+    for file in opened:
+        monitor.problem(file.entry.label, error=errors.get(file.fingerprint))
+    return tuple(replace(file, error=errors.get(file.fingerprint, file.error)) for file in files)

@@ -1,8 +1,9 @@
-"""What is kept of each piece of a file: one npz, in the file's own indices."""
+"""What is kept of each chunk of a file: one npz, in the file's own indices."""
 
 import io
 import json
-from dataclasses import asdict, astuple, dataclass, fields
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,40 +19,28 @@ from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
 from gpr.lining.timing import Timing
 from gpr.survey.inference.files import CHUNK_VERSION
-
-STRUCTURE = ("back", "rebar", "arches")
-
-
-@dataclass(frozen=True)
-class Chunk:
-    assessment: Assessment
-    #: An image has none.
-    quality: Quality | None
-    #: The samples at the upper and the lower edge of the tiles.
-    edges: tuple[float, float]
-    tiles: tuple[Tile, ...]
-    warnings: tuple[str, ...]
-    #: A box starts this far above the echo of its top.
-    margin_samples: float
+from gpr.survey.inference.predictions import STRUCTURE, Predictions
 
 
-def encode(piece: Chunk, jpegs: list[bytes]) -> bytes:
-    found = piece.assessment
+def encode(chunk: Predictions, tiles: Sequence[tuple[Tile, bytes]]) -> bytes:
+    """`tiles` each come with their JPEG."""
+    jpegs = [jpeg for _, jpeg in tiles]
+    found = chunk.assessment
     facts = {
         "format_version": CHUNK_VERSION,
         "findings": [asdict(finding) for finding in found.findings],
         "timing": found.timing and asdict(found.timing),
         "last_sample": found.last_sample,
-        "edges": piece.edges,
-        "tiles": [astuple(tile) for tile in piece.tiles],
-        "warnings": piece.warnings,
-        "margin_samples": piece.margin_samples,
+        "edges": chunk.edges,
+        "tiles": [astuple(tile) for tile, _ in tiles],
+        "warnings": chunk.warnings,
+        "margin_samples": chunk.margin_samples,
     }
     arrays: dict[str, Any] = {
         name: np.array(astuple(getattr(found.structure, name)), float) for name in STRUCTURE
     }
-    if piece.quality:
-        arrays |= asdict(piece.quality)
+    if chunk.quality:
+        arrays |= asdict(chunk.quality)
     buffer = io.BytesIO()
     np.savez(
         buffer,
@@ -63,12 +52,12 @@ def encode(piece: Chunk, jpegs: list[bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def read_chunk(path: Path) -> Chunk:
+def read_chunk(path: Path) -> Predictions:
     with decoding("result"), np.load(path, allow_pickle=False) as stored:
         facts = json.loads(stored["facts"].tobytes())
         check_version(facts["format_version"], CHUNK_VERSION)
         timing = facts["timing"] and Timing(**facts["timing"])
-        return Chunk(
+        return Predictions(
             Assessment(
                 [Finding(**finding) for finding in facts["findings"]],
                 Structure(*(Points(*stored[name]) for name in STRUCTURE)),
@@ -77,7 +66,7 @@ def read_chunk(path: Path) -> Chunk:
             ),
             Quality(*(stored[field.name] for field in fields(Quality))) if timing else None,
             tuple(facts["edges"]),
-            tuple(Tile(*tile) for tile in facts["tiles"]),
+            {path: tuple(Tile(*tile) for tile in facts["tiles"])},
             tuple(facts["warnings"]),
             facts["margin_samples"],
         )
@@ -85,6 +74,6 @@ def read_chunk(path: Path) -> Chunk:
 
 @lru_cache(maxsize=4)
 def read_jpegs(path: Path) -> list[bytes]:
-    """One for each of the piece's tiles. A path names its content, so it is safe to remember."""
+    """One for each of the chunk's tiles. A path names its content, so it is safe to remember."""
     with decoding("result"), np.load(path, allow_pickle=False) as stored:
         return [part.tobytes() for part in np.split(stored["jpegs"], stored["jpeg_ends"][:-1])]

@@ -1,4 +1,4 @@
-"""Each file opened, placed and fingerprinted, before any is examined."""
+"""Each file opened, placed and fingerprinted, before any goes through the models."""
 
 import hashlib
 import json
@@ -24,7 +24,7 @@ from gpr.survey.survey import Entry, Survey
 
 #: About half a second of work: little to lose, and enough to make the margins round it cheap.
 CHUNK_TRACES = 16_384
-#: Of what is kept for each piece.
+#: Of what is kept for each chunk.
 CHUNK_VERSION = 1
 
 
@@ -38,57 +38,45 @@ class ModelInfo:
     classes: tuple[str, ...]
     trained_on: str
     threshold: float
-    #: Kept, so that its picture can be drawn again when the model's file is gone.
+    #: Kept, so that its B-scan can be drawn again when the model's file is gone.
     scale: Scale = field(default_factory=Scale)
 
 
-@dataclass(frozen=True)
-class Job:
-    """All that decides what the models find in a file. Chainage, permittivity and grades are not in it."""
-
-    path: Path
-    reading: ReadOptions
-    sign: int | None
-    #: Traces and their metres from the first, where the pace was uneven.
-    pace: tuple[tuple[float, float], ...]
-    shape: tuple[int, int]
-    is_image: bool
-    model: ModelInfo
-
-    @property
-    def pieces(self) -> list[tuple[int, int]]:
-        """They depend on the file alone, so any number of cores gives the same result."""
-        count = 1 if self.is_image else max(round(self.shape[1] / CHUNK_TRACES), 1)
-        return list(pairwise(np.linspace(0, self.shape[1], count + 1).round().astype(int).tolist()))
-
-
-@dataclass(frozen=True)
-class Opened:
-    """What is known of a file that could be read and placed."""
-
-    job: Job
-    placement: Placement
-    #: As the file or the user states them.
-    antenna_mhz: float | None
-    antenna_offset_m: float | None
-    header_permittivity: float | None
-    #: The same, if it is plausible for concrete.
-    usable_permittivity: float | None
-    marks: tuple[int, ...]
-    #: Of the file's bytes, so it stays the same under another name or model.
-    digest: str
-    #: Names its results in the output folder.
-    fingerprint: str
-
-
-@dataclass(frozen=True)
-class Run:
-    """An entry, and what became of it. With no `error`, it is `opened`."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SurveyFile:
+    """An entry of the survey, with what opening its file showed. One that did not open has no `placement`."""
 
     entry: Entry
-    opened: Opened | None = None
+    model: ModelInfo
     error: str | None = None
     warnings: tuple[str, ...] = ()
+    #: The entry's, unless the file has been found again elsewhere.
+    path: Path
+    #: The entry's, with a trace spacing from the chainage where the file has none.
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    #: Traces and their metres from the first, where the pace was uneven.
+    pace: tuple[tuple[float, float], ...] = ()
+    shape: tuple[int, int] = (0, 0)
+    is_image: bool = False
+    placement: Placement | None = None
+    #: As the file or the user states them.
+    antenna_mhz: float | None = None
+    antenna_offset_m: float | None = None
+    header_permittivity: float | None = None
+    #: The same, if it is plausible for concrete.
+    usable_permittivity: float | None = None
+    marks: tuple[int, ...] = ()
+    #: Of the file's bytes, so it stays the same under another name or model.
+    digest: str = ""
+    #: Of all that decides what the models find, which chainage, permittivity and grades do not.
+    #: It names the file's chunks in the output folder.
+    fingerprint: str = ""
+
+    @property
+    def chunks(self) -> list[tuple[int, int]]:
+        """Ranges of traces. They depend on the file alone, so any number of CPUs gives the same result."""
+        count = 1 if self.is_image else max(round(self.shape[1] / CHUNK_TRACES), 1)
+        return list(pairwise(np.linspace(0, self.shape[1], count + 1).round().astype(int).tolist()))
 
 
 def file_digest(path: Path) -> str:
@@ -111,19 +99,21 @@ def model_info(source: str, model: Model, threshold: float | None) -> ModelInfo:
     )
 
 
-def open_runs(survey: Survey, model: ModelInfo, threads: int) -> list[Run]:
+def open_files(survey: Survey, model: ModelInfo, threads: int) -> list[SurveyFile]:
+    """One for each entry, in order. A file that cannot be read or placed carries its `error`."""
+
+    def attempt(entry: Entry) -> SurveyFile:
+        opening = partial(_open, entry, model, digests[entry.path])
+        file, error, warnings = try_on_file(opening, entry.path, (Exception,))
+        file = file or SurveyFile(entry=entry, model=model, path=entry.path)
+        return replace(file, error=error, warnings=warnings)
+
     # By content, since copies lose their dates and some tools keep the date of a file that they change.
     pool = ThreadPoolExecutor(threads)
     try:
         paths = dict.fromkeys(entry.path for entry in survey.entries)
         digests = {path: pool.submit(_digest_if_file, path) for path in paths}
-        return [
-            Run(
-                entry,
-                *try_on_file(partial(_open, entry, model, digests[entry.path]), entry.path, (Exception,)),
-            )
-            for entry in survey.entries
-        ]
+        return [attempt(entry) for entry in survey.entries]
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -132,7 +122,7 @@ def _digest_if_file(path: Path) -> str:
     return file_digest(path) if path.is_file() else ""
 
 
-def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> Opened:
+def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> SurveyFile:
     if entry.problem:
         raise InputError(entry.problem)
     reading = replace(entry.reading, permittivity=None)
@@ -146,26 +136,31 @@ def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> Opened:
 
     pace: tuple[tuple[float, float], ...] = ()
     if not header.dx_m and placement.source != "none" and not header.is_image:
-        # Only the picture's scale depends on it, so a small change of chainage need not redo the file.
+        # Only the B-scan's scale depends on it, so a small change of chainage need not redo the file.
         reading = replace(reading, dx_m=float(f"{placement.step:.2g}"))
         if placement.source == "marks":
             distances_m = np.abs(np.subtract(placement.places, placement.places[0])).round(3)
             pace = tuple(zip(placement.traces, distances_m.tolist(), strict=True))
-    job = Job(entry.path, reading, entry.sign, pace, line.shape, header.is_image, model)
     # The header stands for the sidecars, and the layout's content for its path.
     settings = asdict(replace(reading, layout=None)), reading.layout and file_digest(reading.layout)
     read = asdict(replace(header, permittivity=None, marks=(), mark_spacing_m=None)), line.shape
     decisive = CHUNK_VERSION, CHUNK_TRACES, model.digest, model.threshold, entry.sign, pace, settings, read
-    return Opened(
-        job,
-        placement,
-        header.antenna_mhz,
-        header.antenna_offset_m,
-        header.permittivity,
-        usable_permittivity(header),
-        header.marks,
-        digest.result(),
-        _digest([digest.result(), *decisive]),
+    return SurveyFile(
+        entry=entry,
+        model=model,
+        path=entry.path,
+        reading=reading,
+        pace=pace,
+        shape=line.shape,
+        is_image=header.is_image,
+        placement=placement,
+        antenna_mhz=header.antenna_mhz,
+        antenna_offset_m=header.antenna_offset_m,
+        header_permittivity=header.permittivity,
+        usable_permittivity=usable_permittivity(header),
+        marks=header.marks,
+        digest=digest.result(),
+        fingerprint=_digest([digest.result(), *decisive]),
     )
 
 

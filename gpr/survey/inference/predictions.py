@@ -1,7 +1,7 @@
-"""All that was found in one file, in its own indices. A person's edits are laid over this."""
+"""What the models found in a file, in its own trace and sample indices."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,29 +12,31 @@ from gpr.lining.display import Tile
 from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
 from gpr.lining.structure import Points, Structure
-from gpr.survey.inference.chunks import STRUCTURE, read_chunk
-from gpr.survey.verdicts import ReviewOverlay
 
 T = TypeVar("T")
+
+STRUCTURE = ("back", "rebar", "arches")
 
 
 @dataclass(frozen=True)
 class Predictions:
+    """Of one chunk of a file, or of all its chunks joined."""
+
     assessment: Assessment
+    #: An image has none.
     quality: Quality | None
     #: The samples at the upper and the lower edge of the tiles.
     edges: tuple[float, float]
-    #: Each piece's file, with the tiles that `pieces.read_jpegs` reads from it.
+    #: Each stored chunk's path, with the tiles that `chunks.read_jpegs` reads from it.
     tiles: dict[Path, tuple[Tile, ...]]
     warnings: tuple[str, ...]
     #: A box starts this far above the echo of its top.
     margin_samples: float = 0.0
-    inspection: ReviewOverlay = field(default_factory=ReviewOverlay)
 
 
-def read_predictions(paths: Sequence[Path]) -> Predictions:
-    pieces = [read_chunk(path) for path in paths]
-    found = [piece.assessment for piece in pieces]
+def join_chunks(chunks: Sequence[Predictions]) -> Predictions:
+    """A finding that crosses from one chunk into the next becomes one."""
+    found = [chunk.assessment for chunk in chunks]
 
     def points(name: str) -> Points:
         return Points(*np.concatenate([astuple(getattr(a.structure, name)) for a in found], axis=1))
@@ -46,14 +48,12 @@ def read_predictions(paths: Sequence[Path]) -> Predictions:
     seen = [(index, finding) for index, assessment in enumerate(found) for finding in assessment.findings]
     groups = overlap_groups(seen, lambda pair: (pair[1].x0, pair[1].x1), is_same)
     findings = [_joined([finding for _, finding in group]) for group in groups]
-    measures = zip(*(astuple(piece.quality) for piece in pieces if piece.quality), strict=True)
-    return Predictions(
-        replace(found[0], findings=findings, structure=Structure(*map(points, STRUCTURE))),
-        Quality(*map(np.concatenate, measures)) if pieces[0].quality else None,
-        pieces[0].edges,
-        {path: piece.tiles for path, piece in zip(paths, pieces, strict=True)},
-        pieces[0].warnings,
-        pieces[0].margin_samples,
+    measures = zip(*(astuple(chunk.quality) for chunk in chunks if chunk.quality), strict=True)
+    return replace(
+        chunks[0],
+        assessment=replace(found[0], findings=findings, structure=Structure(*map(points, STRUCTURE))),
+        quality=Quality(*map(np.concatenate, measures)) if chunks[0].quality else None,
+        tiles={path: tiles for chunk in chunks for path, tiles in chunk.tiles.items()},
     )
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from gpr.errors import InputError
 from gpr.io.notices import decoding, naming_file
 from gpr.io.stamp import check_version
 from gpr.survey.inference.chunks import read_chunk, read_jpegs
-from gpr.survey.inference.files import ModelInfo, Opened, Run
-from gpr.survey.inference.predictions import Predictions, read_predictions
+from gpr.survey.inference.files import ModelInfo, SurveyFile
+from gpr.survey.inference.predictions import Predictions, join_chunks
 from gpr.survey.survey import Survey
 from gpr_utils.atomic import atomic_path
 
@@ -22,10 +23,10 @@ REVISION_MANIFEST = "revision.json"
 
 @dataclass(frozen=True)
 class Record:
-    """With the pieces, all that the report is made from. It needs neither the raw files nor the models."""
+    """With the chunks, all that the report is made from. It needs neither the raw files nor the models."""
 
     survey: Survey
-    runs: tuple[Run, ...]
+    files: tuple[SurveyFile, ...]
     model: ModelInfo
     program: str
     #: Where the output folder was. If it has moved together with the raw files, this says how they lay.
@@ -66,7 +67,7 @@ class Store:
         """Read to the end, since a power cut can leave a file that has its name and not its content."""
         path = self.chunk_path(fingerprint, index)
         try:
-            return path.exists() and len(read_chunk(path).tiles) == len(read_jpegs.__wrapped__(path))
+            return path.exists() and len(read_chunk(path).tiles[path]) == len(read_jpegs.__wrapped__(path))
         except InputError:
             return False
 
@@ -74,17 +75,17 @@ class Store:
         with atomic_path(self.chunk_path(fingerprint, index)) as partial:
             partial.write_bytes(content)
 
-    def examined(self, opened: Opened) -> Predictions:
+    def predictions(self, file: SurveyFile) -> Predictions:
         try:
-            return read_predictions(self._paths(opened))
+            return join_chunks([read_chunk(path) for path in self._paths(file)])
         except InputError as error:
             raise InputError(f"{self.out} has a {error}; run `gpr detect` again") from None
 
     def save(self, record: Record) -> None:
+        values = {"format_version": VERSION, **asdict(record)}
+        values["runs"] = [_nested(file) for file in values.pop("files")]
         with atomic_path(self.record_path) as partial:
-            partial.write_text(
-                json.dumps({"format_version": VERSION, **asdict(record)}, default=str), "ascii"
-            )
+            partial.write_text(json.dumps(values, default=str), "ascii")
 
     def saved(self) -> tuple[int, ...]:
         """Differs after every save."""
@@ -100,17 +101,31 @@ class Store:
         with naming_file(self.record_path), decoding("record"):
             values = json.loads(self.record_path.read_bytes())
             check_version(values.pop("format_version"), VERSION)
+            values["files"] = [_flat(run, values["model"]) for run in values.pop("runs")]
             return TypeAdapter(Record).validate_python(values)
 
     def tidy(self, record: Record) -> None:
-        """Remove what a killed run left, and pieces that are outdated. A file that failed may come back."""
+        """Remove what a killed run left, and chunks that are outdated. A file that failed may come back."""
         for path in [*self.out.glob(".partial-*"), *self.folder.rglob(".partial-*")]:
             if path.is_file():  # a folder is a data set that is being written there
                 path.unlink()
-        if not any(run.error for run in record.runs):
-            wanted = {path for run in record.runs if run.opened for path in self._paths(run.opened)}
+        if not any(file.error for file in record.files):
+            wanted = {path for file in record.files for path in self._paths(file)}
             for path in set((self.folder / "pieces").glob("*.npz")) - wanted:
                 path.unlink()
 
-    def _paths(self, opened: Opened) -> list[Path]:
-        return [self.chunk_path(opened.fingerprint, index) for index in range(len(opened.job.pieces))]
+    def _paths(self, file: SurveyFile) -> list[Path]:
+        return [self.chunk_path(file.fingerprint, index) for index in range(len(file.chunks))]
+
+
+def _nested(file: dict[str, Any]) -> dict[str, Any]:
+    """A `SurveyFile`'s fields as the record groups them."""
+    outer = {key: file.pop(key) for key in ("entry", "error", "warnings")}
+    job = {key: file.pop(key) for key in ("path", "reading", "pace", "shape", "is_image", "model")}
+    opened = {"job": job | {"sign": outer["entry"]["sign"]}, **file}
+    return outer | {"opened": opened if file["placement"] else None}
+
+
+def _flat(run: dict[str, Any], model: dict[str, Any]) -> dict[str, Any]:
+    opened = run.pop("opened") or {"job": {"path": run["entry"]["path"], "model": model}}
+    return opened.pop("job") | opened | run

@@ -1,4 +1,4 @@
-"""The work on one piece of one file. It runs alike in a thread, in a process and on a cluster."""
+"""The work on one chunk of one file. It runs alike in a thread, in a process and on a cluster."""
 
 import threading
 from dataclasses import dataclass, replace
@@ -14,38 +14,41 @@ from gpr.lining.quality import Gauge
 from gpr.lining.radar_bscan import RadarBScan
 from gpr.lining.structure import Points, Structure
 from gpr.processing.engine.threads import serial_blas
-from gpr.survey.inference.chunks import Chunk, encode
+from gpr.survey.inference.chunks import encode
 from gpr.survey.inference.file_bscan import FileBScan
-from gpr.survey.inference.files import Job, ModelInfo, model_info
+from gpr.survey.inference.files import ModelInfo, SurveyFile, model_info
+from gpr.survey.inference.predictions import Predictions
 
 #: Warnings are caught process-wide, and two threads need not both prepare one file.
 _PREPARING = threading.Lock()
+#: The last few files, by fingerprint, each with its warnings.
+_PREPARED: dict[str, tuple["_Prepared", tuple[str, ...]]] = {}
+_MOST_PREPARED = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
-    job: Job
-    fingerprint: str
+    """One chunk to infer: its number in the file, and its range of traces."""
+
+    file: SurveyFile
     index: int
     start: int
     stop: int
 
 
-def examine(task: Task) -> bytes | str:
-    """The piece as it is stored, or why the file failed."""
+def infer(task: Task) -> bytes | str:
+    """The chunk as it is stored, or why the file failed."""
     try:
         with serial_blas():
             with _PREPARING:
-                prepared, error, warnings = _prepare(task.job, task.fingerprint)
-                if error:  # a drive may be back by the next run
-                    _prepare.cache_clear()
-            return prepared.piece(task.start, task.stop, warnings) if prepared else str(error)
+                prepared, error, warnings = _prepare(task.file)
+            return prepared.chunk(task.start, task.stop, warnings) if prepared else str(error)
     except Exception as failure:  # whatever one file does, the others must still be done
-        return reason(failure, task.job.path)
+        return reason(failure, task.file.path)
 
 
 def forget() -> None:
-    _prepare.cache_clear()
+    _PREPARED.clear()
     _model.cache_clear()
 
 
@@ -58,31 +61,30 @@ def _model(facts: ModelInfo) -> Model:
 
 
 class _Prepared:
-    """What the pieces of one file share: its time zero, its gains and what is usual on it."""
+    """What the chunks of one file share: its time zero, its gains and what is usual on it."""
 
-    def __init__(self, job: Job) -> None:
-        self._job, self._model, self._seen = job, _model(job.model), FileBScan(job)
-        raw, picture = self._seen.raw, self._seen.picture
+    def __init__(self, file: SurveyFile) -> None:
+        self._file, self._model, self._seen = file, _model(file.model), FileBScan(file)
+        raw, bscan = self._seen.raw, self._seen.bscan
         self._gauge, timing, per_wavelength = None, None, 1.0
-        if isinstance(picture, RadarBScan):
-            timing, per_wavelength = picture.timing, picture.traces_per_wavelength
+        if isinstance(bscan, RadarBScan):
+            timing, per_wavelength = bscan.timing, bscan.traces_per_wavelength
             self._gauge = Gauge(raw, timing, per_wavelength)
-        self._display = Display(raw, timing, last_sample_of(picture), per_wavelength)
+        self._display = Display(raw, timing, last_sample_of(bscan), per_wavelength)
 
-    def piece(self, start: int, stop: int, warnings: tuple[str, ...]) -> bytes:
+    def chunk(self, start: int, stop: int, warnings: tuple[str, ...]) -> bytes:
         low, high = self._seen.evened([start - 0.5, stop - 0.5])
-        low, high = low if start else -np.inf, high if stop < self._job.shape[1] else np.inf
-        found = assess_stretch(self._seen.picture, self._model, self._job.model.threshold, low, high)
-        tiles = list(self._display.tiles(start, stop))
-        piece = Chunk(
+        low, high = low if start else -np.inf, high if stop < self._file.shape[1] else np.inf
+        found = assess_stretch(self._seen.bscan, self._model, self._file.model.threshold, low, high)
+        chunk = Predictions(
             self._in_file(found),
             self._gauge.measure(start, stop) if self._gauge else None,
             self._display.edges,
-            tuple(tile for tile, _ in tiles),
+            {},
             warnings,
             self._seen.margin_samples,
         )
-        return encode(piece, [jpeg for _, jpeg in tiles])
+        return encode(chunk, list(self._display.tiles(start, stop)))
 
     def _in_file(self, found: Assessment) -> Assessment:
         """From the evenly spaced traces that the models saw, back to the file's own."""
@@ -98,6 +100,13 @@ class _Prepared:
         )
 
 
-@lru_cache(maxsize=2)
-def _prepare(job: Job, _fingerprint: str) -> tuple[_Prepared | None, str | None, tuple[str, ...]]:
-    return try_on_file(lambda: _Prepared(job), job.path, (Exception,))
+def _prepare(file: SurveyFile) -> tuple[_Prepared | None, str | None, tuple[str, ...]]:
+    if file.fingerprint not in _PREPARED:
+        prepared, error, warnings = try_on_file(lambda: _Prepared(file), file.path, (Exception,))
+        if not prepared:  # and not remembered, since a drive may be back by the next run
+            return None, error, warnings
+        _PREPARED[file.fingerprint] = prepared, warnings
+        if len(_PREPARED) > _MOST_PREPARED:
+            del _PREPARED[next(iter(_PREPARED))]
+    prepared, warnings = _PREPARED[file.fingerprint]
+    return prepared, None, warnings

@@ -1,4 +1,4 @@
-"""Where pieces are examined: in threads, in processes, or on a Dask cluster."""
+"""Where chunks are inferred: in threads, in processes, or on a Dask cluster."""
 
 import multiprocessing
 import os
@@ -20,7 +20,7 @@ from itertools import islice
 
 from gpr.errors import InputError, missing_extra
 from gpr.processing.engine.threads import serial_blas
-from gpr.survey.inference.tasks import Task, examine, forget
+from gpr.survey.inference.tasks import Task, forget, infer
 
 Done = tuple[Task, bytes | str]
 
@@ -87,7 +87,7 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Done]:
                     yield task, future.result()
         for task in suspects:
             with _processes(1) as pool:
-                future = pool.submit(examine, task)
+                future = pool.submit(infer, task)
                 yield task, _CRASHED if isinstance(future.exception(), BrokenExecutor) else future.result()
 
 
@@ -99,7 +99,7 @@ def _completed(
     while True:
         try:
             for task in islice(queue, most - len(running)):
-                running[pool.submit(examine, task)] = task
+                running[pool.submit(infer, task)] = task
         except BrokenExecutor:
             queue = iter(())
         if not running:
