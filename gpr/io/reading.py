@@ -28,6 +28,10 @@ PLAUSIBLE_RANGES = {
     "permittivity": (1.0, 100.0),
     "mark_spacing_m": (1e-3, 1e4),
 }
+#: The other arguments of the step `permittivity`, since a history holds every one.
+_PERMITTIVITY_DEFAULTS: dict[str, Any] = {
+    "time_ns": None, "thickness_m": None, "at_m": None, "radius_m": 0.0, "height_m": 0.01, "paths": "auto",
+}  # fmt: skip
 
 
 def open_line(
@@ -150,6 +154,6 @@ def _with_given(path: Path, header: Header, instrument: str | None, given: dict[
     if "dt_ns" in given and header.dz_m:
         raise InputError("its rows are depths, so a sample interval in time does not apply")
     if "permittivity" in given:  # the history tells a user's value from a file's untouched dial
-        step = Applied("permittivity", {"value": given["permittivity"]})
+        step = Applied("permittivity", {"value": given["permittivity"], **_PERMITTIVITY_DEFAULTS})
         header = replace(header, history=(*header.history, step))
     return replace(header, **given)
