@@ -8,6 +8,10 @@ LIGHT_M_PER_NS = 0.299792458
 NOMINAL_PERMITTIVITY = 7.0
 #: A header value outside this range is an untouched dial, or is not about concrete.
 CONCRETE_PERMITTIVITY = (5.0, 13.0)
+#: An air cavity lower than this is a separation (TK), and any other a void (KD).
+LEAST_VOID_HEIGHT_M = 0.12
+#: A stretch counts as assessed only if an air gap this high at the lining's back would show in it.
+REFERENCE_GAP_M = 0.05
 
 
 def speed_m_per_ns(permittivity: float) -> float:

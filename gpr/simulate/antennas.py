@@ -28,11 +28,11 @@ class Antenna:
 ANTENNAS = {
     int(antenna.mhz): antenna
     for antenna in (
-        Antenna(200, 14, 27, 0.70, 0.23),  # TGRI-GPR: 70 ns reach its 3 m
-        Antenna(270, 15, 25, 0.70, 0.05),
-        Antenna(400, 18, 22, 0.70, 0.34),
-        Antenna(600, 20, 20, 0.70, 0.08),
-        Antenna(900, 20, 19, 0.62, 0.23),
+        Antenna(200, 14, 27, 0.70, 0.34),  # TGRI-GPR: 70 ns reach its 3 m
+        Antenna(270, 15, 25, 0.70, 0.04),
+        Antenna(400, 18, 22, 0.70, 0.30),
+        Antenna(600, 20, 20, 0.70, 0.05),
+        Antenna(900, 20, 19, 0.62, 0.20),
         Antenna(1600, 20, 18, 0.38, 0.07),
     )
 }

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from gpr.physics import period_ns
 from gpr.simulate import fdtd, store
 from gpr.simulate.antennas import ANTENNAS
 from gpr.simulate.scene import STEP_CELLS, Scene, random_scene
-from gpr.simulate.solver import DELAY_PERIODS, solve
+from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep, solve
 
 _SAMPLES_PER_PERIOD = 11
 _USUAL_TRACES = 512
@@ -42,8 +42,21 @@ class Campaign:
         scene = self.scene(index)
         period = period_ns(scene.sweep.antenna_mhz)
         stride = int(period / _SAMPLES_PER_PERIOD / scene.grid.step_ns)
-        field_v_m = np.ascontiguousarray(solve(scene.grid, scene.sweep, _time_loop(gpu))[::stride])
-        return store.Solution(field_v_m, stride * scene.grid.step_ns, -DELAY_PERIODS * period, scene.truth)
+
+        def field_v_m(grid: Grid, sweep: Sweep = scene.sweep) -> np.ndarray:
+            return np.ascontiguousarray(solve(grid, sweep, _time_loop(gpu))[::stride])
+
+        sound_v_m, step = field_v_m(scene.sound_grid), store.REFERENCE_STEP
+        under_v_m = sound_v_m[:, ::step]
+        sparse = replace(scene.sweep, n_traces=under_v_m.shape[1], step_cells=step * STEP_CELLS)
+        return store.Solution(
+            field_v_m(scene.grid) if scene.truth.defects else sound_v_m,
+            stride * scene.grid.step_ns,
+            -DELAY_PERIODS * period,
+            scene.truth,
+            sound_v_m,
+            field_v_m(scene.reference_grid, sparse) - under_v_m,
+        )
 
     def run(self, folder: Path, n_lines: int, jobs: int, gpu: bool = False) -> Iterator[Path]:
         """Yield each line's file as it is finished. Lines already in the folder are kept."""

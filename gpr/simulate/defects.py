@@ -6,11 +6,20 @@ import numpy as np
 from scipy.special import ndtri
 
 from detection.draws import log_uniform
+from gpr.physics import LEAST_VOID_HEIGHT_M
 from gpr.simulate.canvas import AIR, Canvas, Material, smooth_noise
+from gpr.simulate.layers import Lining
 from gpr.simulate.truth import CLASSES
 
-_HEIGHT_M = {"BM": (0.12, 0.5), "TK": (0.015, 0.11), "KD": (0.13, 0.6), "CS": (0.02, 0.4), "YBM": (0.12, 0.5)}
-_LENGTH_M = {"BM": (0.5, 4.0), "TK": (0.5, 5.0), "KD": (0.3, 3.0), "CS": (0.35, 3.5), "YBM": (0.5, 4.0)}
+_HEIGHT_M = {
+    "BM": (0.12, 0.5),
+    "TK": (0.015, LEAST_VOID_HEIGHT_M),
+    "KD": (LEAST_VOID_HEIGHT_M, 0.5),
+    "CS": (0.02, 0.35),
+    "YBM": (0.12, 0.5),
+}
+_LENGTH_M = {"BM": (0.6, 3.5), "TK": (0.5, 4.0), "KD": (0.3, 3.0), "CS": (0.4, 3.0), "YBM": (0.5, 3.5)}
+_SHARES = (0.19, 0.26, 0.22, 0.16, 0.17)
 _AIR_SHARE = {"BM": (0.05, 0.15), "YBM": (0.2, 0.4)}
 _LONGEST_M = 20.0
 _SUBCELLS = 3
@@ -29,7 +38,7 @@ class Body:
 def paint_defects(
     canvas: Canvas,
     rng: np.random.Generator,
-    back_m: np.ndarray,
+    lining: Lining,
     length_m: float,
     deepest_m: float,
     sound_run_m: float,
@@ -38,40 +47,72 @@ def paint_defects(
     bodies: list[Body] = []
     x_m = rng.exponential(sound_run_m) - 0.5
     while x_m < length_m - 0.3:
-        label = str(rng.choice(CLASSES))
-        shortest_m, usual_m = _LENGTH_M[label]
-        is_long = rng.random() < 0.1
-        extent_m = log_uniform(rng, usual_m, _LONGEST_M) if is_long else log_uniform(rng, shortest_m, usual_m)
-        columns = canvas.columns(x_m, x_m + min(extent_m, 0.7 * length_m))
+        label = str(rng.choice(CLASSES, p=_SHARES))
+        extent_m = min(_extent_m(rng, label, canvas.cell_m), 0.7 * length_m)
+        # Concrete that falls short leaves a wedge against the stop end, on either side of a joint.
+        ahead_m = lining.joints_m[(lining.joints_m > x_m) & (lining.joints_m < length_m - 0.3)] - x_m
+        rise = 0
+        if len(ahead_m) and ahead_m[0] < 2.5 and rng.random() < 0.45:
+            label, extent_m = str(rng.choice(("TK", "KD", "CS"), p=(0.4, 0.5, 0.1))), rng.uniform(0.6, 3)
+            rise = 1 if ahead_m[0] > 0.8 else -1
+            extent_m = min(extent_m, ahead_m[0]) if rise > 0 else extent_m
+            x_m += ahead_m[0] - (extent_m if rise > 0 else 0)
+        columns = canvas.columns(x_m, x_m + extent_m)
         if canvas.x_m[columns.stop - 1] > 0.25:
-            bodies.append(_outline(canvas, rng, label, columns, back_m[columns], deepest_m))
+            back_m = lining.back_m[columns]
+            if rise:
+                bodies.append(_wedge(rng, label, columns, back_m, rise))
+            else:
+                bodies.append(_outline(canvas, rng, label, columns, back_m, deepest_m))
             _fill(canvas, rng, bodies[-1])
         x_m = canvas.x_m[columns.stop - 1]
-        if rng.random() < 0.1:  # the next one touches or overlaps it
+        if rng.random() < 0.04:  # the next one touches or overlaps it
             x_m -= rng.choice((0, rng.uniform(0, 0.5))) * np.ptp(canvas.x_m[columns])
         else:
-            x_m += 0.4 + rng.exponential(sound_run_m)
+            x_m += 0.3 + rng.gamma(4, sound_run_m / 4)
     return bodies
+
+
+def _extent_m(rng: np.random.Generator, label: str, cell_m: float) -> float:
+    shortest_m, usual_m = _LENGTH_M[label]
+    kind = rng.random()
+    if kind < 0.05:
+        return log_uniform(rng, usual_m, _LONGEST_M)
+    if kind < 0.3 and cell_m < 0.01:  # small ones, which only a high frequency is used to look for
+        return log_uniform(rng, 0.4 * shortest_m, 1.5 * shortest_m)
+    return log_uniform(rng, shortest_m, usual_m)
+
+
+def _height_m(rng: np.random.Generator, label: str) -> float:
+    return rng.uniform(*_HEIGHT_M[label]) if label == "TK" else log_uniform(rng, *_HEIGHT_M[label])
+
+
+def _wedge(rng: np.random.Generator, label: str, columns: slice, back_m: np.ndarray, rise: int) -> Body:
+    """Missing concrete under the back, highest at its far end if `rise` is 1, or at its near end."""
+    height_m = min(_height_m(rng, label), max(back_m.min() - 0.06, _HEIGHT_M[label][0]))
+    profile = np.linspace(rng.uniform(0.02, 0.3), 1, len(back_m)) ** rng.uniform(0.6, 1.4)
+    top_m = np.maximum(back_m - height_m * profile[::rise], 0.03)
+    return Body(label, columns, top_m, top_m + height_m * profile[::rise])
 
 
 def _outline(
     canvas: Canvas, rng: np.random.Generator, label: str, columns: slice, back_m: np.ndarray, deepest_m: float
 ) -> Body:
-    height_m = log_uniform(rng, *_HEIGHT_M[label]) if label != "TK" else rng.uniform(*_HEIGHT_M[label])
+    height_m = _height_m(rng, label)
     thickness_m = height_m * _profile(rng, len(back_m), canvas.cell_m)
-    is_thin = height_m < 0.12
+    is_thin = height_m < LEAST_VOID_HEIGHT_M
     # Where its thickest part starts, and how much of the thinning is taken from the top.
     place = rng.random()
-    if place < (0.7 if is_thin else 0.5):  # at the lining's back
+    if place < (0.75 if is_thin else 0.55):  # at the lining's back
         top_m = back_m - rng.choice((0, 1, rng.random())) * min(height_m, 0.6 * back_m.min())
-    elif place < 0.85:  # inside the lining
+    elif place < 0.9:  # inside the lining
         top_m = back_m - rng.uniform(0.05, max(back_m.min() - 0.06, 0.06))
     else:
-        top_m = back_m + rng.uniform(0.03, 0.5)
-    if rng.random() < 0.4:  # level or dipping, whatever the back does
+        top_m = back_m + rng.uniform(0.03, 0.35)
+    if rng.random() < 0.3:  # level or dipping, whatever the back does
         top_m = top_m.mean() + rng.choice((0, rng.normal(0, 0.03))) * np.linspace(-1, 1, len(top_m))
     top_m = np.maximum(top_m - max(top_m.max() - deepest_m, 0), 0.04)
-    top_m = top_m + rng.choice((0, 0.5, 0.5, 1)) * (height_m - thickness_m)
+    top_m = top_m + rng.choice((0, 0.5, 1)) * (height_m - thickness_m)
     return Body(label, columns, top_m, top_m + thickness_m)
 
 
@@ -81,13 +122,13 @@ def _profile(rng: np.random.Generator, n_columns: int, cell_m: float) -> np.ndar
     kind = rng.random()
     if kind < 0.25:
         profile = np.ones(n_columns)
-    elif kind < 0.88:
+    elif kind < 0.85:
         rounded = 0.5 if kind < 0.6 else rng.uniform(0.05, 0.4)
         inward = np.minimum(np.minimum(along, 1 - along) / rounded, 1)
         profile = np.sqrt(1 - (1 - inward) ** 2)
     else:
-        profile = np.interp(along, (0, rng.uniform(0.05, 0.95), 1), (0.2, 1, 0.2))
-    roughness = rng.choice((0, rng.uniform(0, 0.2)), p=(0.35, 0.65))
+        profile = np.interp(along, (0, rng.uniform(0.02, 0.98), 1), (0.15, 1, 0.15))
+    roughness = rng.choice((0, rng.uniform(0, 0.25)), p=(0.35, 0.65))
     profile *= np.exp(roughness * smooth_noise(rng, (n_columns,), (log_uniform(rng, 0.04, 0.3) / cell_m,)))
     return profile / profile.max()
 

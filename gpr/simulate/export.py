@@ -21,7 +21,9 @@ def export_line(path: Path, seed: int) -> None:
     write(record(solution, rng, upsample=2).line, path.with_suffix(".DZT"), "dzt")
     truth = asdict(solution.truth)
     truth["defects"] = [
-        {"class": d["label"]} | {key: round(d[key], 3) for key in ("start_m", "end_m", "top_m", "bottom_m")}
+        {"class": d["label"]}
+        | {key: round(d[key], 3) for key in ("start_m", "end_m", "top_m", "bottom_m")}
+        | {"height_m": d["height_m"]}
         for d in truth["defects"]
     ]
     with atomic_path(path.with_suffix(".truth.json")) as partial:

@@ -10,7 +10,10 @@ from detection.atomic import atomic_path
 from gpr.errors import InputError
 from gpr.simulate.truth import Truth
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+#: The reference gap is solved under every so many traces.
+REFERENCE_STEP = 16
+_TWINS = ("sound_v_m", "reference_v_m")
 _TRUTH = TypeAdapter(Truth)
 
 
@@ -21,9 +24,14 @@ class Solution:
     #: Time of the first sample after the pulse's peak left the antenna. It is negative.
     start_ns: float
     truth: Truth
+    #: The same line without its defects: its sound twin. Format version 1 has neither this nor the next.
+    sound_v_m: np.ndarray | None = None
+    #: What a gap of `REFERENCE_GAP_M` behind the whole lining would add to the sound twin.
+    reference_v_m: np.ndarray | None = None
 
 
 def save(solution: Solution, path: Path) -> None:
+    twins = {name: field for name in _TWINS if (field := getattr(solution, name)) is not None}
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         np.savez(
             file,
@@ -32,15 +40,17 @@ def save(solution: Solution, path: Path) -> None:
             dt_ns=solution.dt_ns,
             start_ns=solution.start_ns,
             truth=np.frombuffer(_TRUTH.dump_json(solution.truth), np.uint8),
+            **twins,
         )
 
 
 def load(path: Path) -> Solution:
     with np.load(path, allow_pickle=False) as stored:
-        if stored.get("format_version") != FORMAT_VERSION:
-            raise InputError(f"{path} is not a line of `gpr simulate` in format version {FORMAT_VERSION}")
+        if stored.get("format_version") not in range(1, FORMAT_VERSION + 1):
+            raise InputError(f"{path} is not a line of `gpr simulate` up to format version {FORMAT_VERSION}")
         truth = _TRUTH.validate_json(stored["truth"].tobytes())
-        return Solution(stored["field_v_m"], float(stored["dt_ns"]), float(stored["start_ns"]), truth)
+        axis = float(stored["dt_ns"]), float(stored["start_ns"])
+        return Solution(stored["field_v_m"], *axis, truth, *map(stored.get, _TWINS))
 
 
 def solved_lines(folder: Path) -> list[Path]:
