@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from gpr.cli.parameters import OUT_FOLDER, Between
-from gpr.cores import all_cores
+from gpr_utils.cpus import cpu_count
 from gpr.errors import InputError
 
 #: Enough to keep a GPU busy. Each takes some of its memory.
@@ -56,7 +56,7 @@ def simulate(
         )
     campaign = Campaign(seed, tuple(sorted(set(antenna) or ANTENNAS)), length_m, sound_share)
     try:
-        jobs = jobs or (min(all_cores(), _GPU_JOBS) if gpu else all_cores())
+        jobs = jobs or (min(cpu_count(), _GPU_JOBS) if gpu else cpu_count())
         for path in track(campaign.run(out, lines, jobs, gpu), "Simulating", total=lines):
             if dzt:
                 from gpr.simulate.export import export_line

@@ -4,6 +4,7 @@ import math
 import warnings
 from copy import copy
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -29,6 +30,17 @@ _MARGIN_COLUMNS = 128
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A stretch, from trace `x0` to `x1`, in which a defect could have been missed."""
+
+    x0: float
+    x1: float
+    #: `masked`: the reference gap would be lost in the clutter. `faint_echo`: something is there that is
+    #: too faint to report.
+    reason: Literal["masked", "faint_echo"]
+
+
+@dataclass(frozen=True)
 class Assessment:
     """What a line holds, in its own trace and sample indices."""
 
@@ -37,6 +49,7 @@ class Assessment:
     timing: Timing | None
     #: The sample at which the models stopped looking.
     last_sample: float
+    doubts: tuple[Doubt, ...] = ()
 
 
 def assess(

@@ -28,6 +28,10 @@ class Finding:
     y1: float
     #: The sample at which the echo of its top peaks. The box starts a little above it.
     top: float
+    #: The greatest height of a gap or void, and the range that holds it four times in five.
+    height_m: float | None = None
+    least_height_m: float | None = None
+    most_height_m: float | None = None
 
 
 def find_defects(

@@ -43,12 +43,24 @@ class Points:
 
 
 @dataclass(frozen=True)
+class BackQuality:
+    """How far each point of the back can be trusted."""
+
+    #: In samples. The back lies within this of its point four times in five.
+    errors: np.ndarray
+    #: The back gave no echo of its own there, and was placed by the arches behind it.
+    from_arches: np.ndarray
+
+
+@dataclass(frozen=True)
 class Structure:
     #: At even steps of half a wavelength or so. A sample is NaN where the back cannot be seen.
     back: Points
     #: The echoes of the steel's near side. Bars are those of the near layer, which hides a far one.
     rebar: Points
     arches: Points
+    #: Results of format version 1 have none.
+    back_quality: BackQuality | None = None
 
 
 @cache

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from detection.atomic import atomic_path
 from gpr.errors import InputError
 from gpr.physics import period_ns
 from gpr.simulate import fdtd, store
 from gpr.simulate.antennas import ANTENNAS
 from gpr.simulate.scene import STEP_CELLS, Scene, random_scene
 from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep, solve
+from gpr_utils.atomic import atomic_path
 
 _SAMPLES_PER_PERIOD = 11
 _USUAL_TRACES = 512

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from detection.draws import log_uniform
 from gpr.physics import LEAST_VOID_HEIGHT_M
 from gpr.simulate.canvas import AIR, Canvas, Material, smooth_noise
 from gpr.simulate.layers import Lining
 from gpr.simulate.truth import CLASSES
+from gpr_utils.sampling import log_uniform
 
 _HEIGHT_M = {
     "BM": (0.12, 0.5),

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from detection.atomic import atomic_path
 from gpr.io import write
 from gpr.simulate import store
 from gpr.simulate.instrument import record
+from gpr_utils.atomic import atomic_path
 
 FORMAT_VERSION = 1
 

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from detection.draws import log_uniform
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.layers import Lining
 from gpr.simulate.truth import Steel
+from gpr_utils.sampling import log_uniform
 
 _DRAIN_WATER = Material(81.0, 0.05)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detection.draws import log_uniform
 from gpr.simulate.canvas import AIR, Canvas, Material
+from gpr_utils.sampling import log_uniform
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from gpr.physics import LIGHT_M_PER_NS, REFERENCE_GAP_M, echo_depth_m, period_ns
 from gpr.simulate.antennas import Antenna
 from gpr.simulate.canvas import AIR, AIR_ROWS, Canvas
 from gpr.simulate.defects import Body, paint_defects
-from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep
 from gpr.simulate.fittings import paint_fittings
 from gpr.simulate.layers import Lining, paint_face, paint_layers
-from gpr.simulate.truth import Defect, Steel, Truth
+from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep
+from gpr.simulate.truth import TrueDefect, Steel, Truth
 
 STEP_CELLS = 3
 _REACH_WAVELENGTHS = 3.6
@@ -117,7 +117,7 @@ def _times_ns(
 
 def _label(
     canvas: Canvas, body: Body, antenna_row: int, offset_m: float, length_m: float, face_m: float
-) -> Defect:
+) -> TrueDefect:
     """The part of a body that lies under the line."""
     x_m = canvas.x_m[body.columns]
     under = (x_m >= 0) & (x_m <= length_m)
@@ -125,7 +125,7 @@ def _label(
     def times_ns(depth_m: np.ndarray) -> list[float]:
         return _times_ns(canvas, body.columns, depth_m, antenna_row, offset_m)[under].round(3).tolist()
 
-    return Defect(
+    return TrueDefect(
         body.label,
         start_m=float(x_m[under][0]),
         end_m=float(x_m[under][-1]),

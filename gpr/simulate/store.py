@@ -1,14 +1,15 @@
 """A solved line on disk: the field before any instrument touches it, with its truth."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from detection.atomic import atomic_path
 from gpr.errors import InputError
 from gpr.simulate.truth import Truth
+from gpr_utils.atomic import atomic_path
 
 FORMAT_VERSION = 2
 #: The reference gap is solved under every so many traces.
@@ -28,6 +29,11 @@ class Solution:
     sound_v_m: np.ndarray | None = None
     #: What a gap of `REFERENCE_GAP_M` behind the whole lining would add to the sound twin.
     reference_v_m: np.ndarray | None = None
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Solution":
+        """With the same change made to the line and to its sound twin."""
+        sound_v_m = None if self.sound_v_m is None else change(self.sound_v_m)
+        return replace(self, field_v_m=change(self.field_v_m), sound_v_m=sound_v_m)
 
 
 def save(solution: Solution, path: Path) -> None:

@@ -15,7 +15,7 @@ class Steel:
 
 
 @dataclass(frozen=True)
-class Defect:
+class TrueDefect:
     label: str
     start_m: float
     end_m: float
@@ -39,7 +39,7 @@ class Truth:
     #: At each trace.
     lining_depth_m: list[float]
     steel: list[Steel]
-    defects: list[Defect]
+    defects: list[TrueDefect]
     #: When the echo of the lining's back peaks, at each trace. Damp concrete delays it.
     back_ns: list[float] = field(default_factory=list)
     joints_m: list[float] = field(default_factory=list)

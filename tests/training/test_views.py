@@ -5,7 +5,7 @@ from gpr.lining.bscan import Scale
 from gpr.physics import echo_depth_m
 from gpr.simulate.solver import ricker
 from gpr.simulate.store import Solution
-from gpr.simulate.truth import Defect, Steel, Truth
+from gpr.simulate.truth import TrueDefect, Steel, Truth
 from gpr.training.public import Plot, plots
 from gpr.training.real import real_view, side_by_side
 from gpr.training.simulated import Augmentation, random_view
@@ -17,7 +17,7 @@ def solution():
     time_ns, x_m = np.arange(0, 50, 0.2)[:, None] - 4, np.arange(0, 12, 0.02)
     field = ricker(time_ns, 400) - 0.2 * ricker(time_ns - 10, 400) * ((x_m > 2) & (x_m < 5))
     depth_m = float(echo_depth_m(10, 7, 0.16))
-    gap = Defect("TK", 2, 5, depth_m, depth_m + 0.02, [10.0] * 150, [10.1] * 150)
+    gap = TrueDefect("TK", 2, 5, depth_m, depth_m + 0.02, [10.0] * 150, [10.1] * 150)
     truth = Truth(400, 0.16, 0.02, 12, 7, depth_m, [depth_m] * 600, [Steel("arch", 3.5, 0.7)], [gap])
     return Solution(field.astype(np.float32), 0.2, -4.0, truth)
 
