@@ -55,7 +55,7 @@ def expand(
 ) -> list[Input]:
     """The lines in these files and folders, each once. The output folder `out` is not searched."""
     from gpr.io.catalogue import data_file
-    from gpr.io.discovery import count_channels, is_line
+    from gpr.io.discovery import count_channels, lines_among
     from gpr.io.formats.raw import Layout
 
     reading = reading or ReadOptions()
@@ -65,7 +65,7 @@ def expand(
         inputs,
         out,
         named=lambda path: data_file(path) if path.is_file() and not layout else path,
-        chosen=lambda paths: [path for path in paths if is_line(path, layout)],
+        chosen=lambda paths: lines_among(paths, layout),
         kind="radar file, matrix or image",
     )
     items, protected = [], frozenset(item.path.resolve() for item in files)

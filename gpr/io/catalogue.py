@@ -46,7 +46,7 @@ FORMATS = (
     Format("NumPy array", npy, (".npy",), ("transpose",)),
     Format("gprMax output", gprmax, (), ("component",)),
     Format("gpr-toolkit HDF5", hdf5, (".h5", ".hdf5")),
-    Format("image", image, (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")),
+    Format("image", image, image.SUFFIXES),
     Format("Sensors & Software GPZ", gpz, (".gpz",)),
     Format("Geotech OKO", oko, (".gpr", ".gpr2")),
     Format("SEG-2", seg2, (".sg2", ".seg2", ".ra1", ".ra2")),

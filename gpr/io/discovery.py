@@ -5,8 +5,12 @@ from pathlib import Path
 
 from gpr.errors import InputError
 from gpr.io.catalogue import SIDECARS, find_format
-from gpr.io.formats import text
+from gpr.io.formats import image, text
+from gpr.io.formats.image import is_bscan
 from gpr.io.formats.raw import Layout
+from gpr.io.records import read_at
+
+__all__ = ["count_channels", "files_under", "is_bscan", "is_line", "lines_among"]
 
 _HIDDEN = (".", "$RECYCLE.BIN", "System Volume Information")
 
@@ -23,6 +27,22 @@ def files_under(folder: Path, skip: Path | None = None) -> tuple[list[Path], lis
         folders[:] = sorted(f for f in folders if not f.startswith(_HIDDEN) and (here / f).resolve() != skip)
         files += [here / name for name in sorted(names) if not name.startswith(".")]
     return files, errors
+
+
+def lines_among(files: list[Path], layout: Layout | None = None) -> list[Path]:
+    """The lines among all the files of a folder.
+
+    Beside radar files, images are site photographs or plots of those same files, and so are not lines.
+    """
+    lines = [path for path in files if is_line(path, layout)]
+    return [path for path in lines if not _is_image(path)] or lines
+
+
+def _is_image(path: Path) -> bool:
+    try:
+        return path.suffix.lower() in image.SUFFIXES or image.sniff(path, read_at(path, 0, 16))
+    except OSError:
+        return False
 
 
 def is_line(path: Path, layout: Layout | None = None) -> bool:

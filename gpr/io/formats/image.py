@@ -1,4 +1,4 @@
-"""A picture of a B-scan: rows are samples, columns are traces, and mid-grey is zero."""
+"""An image of a B-scan: rows are samples, columns are traces, and the middle of its palette is zero."""
 
 import re
 import warnings
@@ -9,9 +9,10 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.io.file_line import FileLine
 from gpr.io.limits import MAX_PIXELS
-from gpr.io.notices import decoding, warn
+from gpr.io.notices import decoding, naming_file, warn
 from gpr.radargram import Header
 
+SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 _KINDS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP")
 _SIGNATURES = re.compile(
     rb"\x89PNG\r\n|\xff\xd8\xff[\xc0-\xfe]|BM.{4}\0{4}|II\*\0|MM\0\*|RIFF.{4}WEBP", re.DOTALL
@@ -23,7 +24,32 @@ def sniff(path: Path, head: bytes) -> bool:
 
 
 def read(path: Path, channel: int) -> FileLine:
-    from PIL import Image, ImageOps
+    from gpr.io.images.amplitudes import image_amplitudes
+
+    image = image_amplitudes(_pixels(path))
+    if image.is_by_brightness:
+        warn(path, "its colours are not those of a B-scan in a palette, so it was read by brightness")
+    return FileLine.in_memory(path, Header(is_image=True), image.data, {"palette": image.palette.name})
+
+
+def is_bscan(path: Path) -> bool:
+    """Whether an image file shows a B-scan, with or without axes, and not a photograph or a document.
+
+    Raises `InputError` for a damaged file.
+
+    >>> is_bscan(Path("site-photo.jpg"))
+    False
+    """
+    from gpr.io.images.amplitudes import image_amplitudes
+
+    with naming_file(path):
+        return image_amplitudes(_pixels(path)).is_bscan
+
+
+def _pixels(path: Path) -> np.ndarray:
+    from PIL import Image
+
+    from gpr_utils.pixels import stored_pixels
 
     with (
         decoding("image"),
@@ -32,15 +58,4 @@ def read(path: Path, channel: int) -> FileLine:
     ):
         if file.width * file.height > MAX_PIXELS:
             raise InputError(f"{file.width:,} x {file.height:,} pixels is over the limit of {MAX_PIXELS:,}")
-        picture = ImageOps.exif_transpose(file)
-        is_deep = picture.mode.startswith(("I", "F"))  # converting these to 8 bits would clip them
-        data = np.array(picture if is_deep else picture.convert("L"))
-        spots = (
-            None if is_deep else np.array(picture.resize((64, 64), Image.Resampling.NEAREST).convert("RGB"))
-        )
-    if spots is not None and np.mean(np.ptp(spots, axis=2) > 32) > 0.25:
-        warn(
-            path,
-            "it is in colour and was read by brightness, which may lose the echoes' sign; export it in grey",
-        )
-    return FileLine.in_memory(path, Header(is_image=True), data, {})
+        return stored_pixels(file, path)
