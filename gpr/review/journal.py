@@ -12,6 +12,7 @@ from gpr.errors import InputError
 from gpr.io.notices import decoding, naming_file
 from gpr.io.stamp import check_version
 from gpr.review.edits import Edit
+from gpr.web.errors import StaleError
 
 NAME = "review.sqlite"
 VERSION = 1
@@ -28,7 +29,7 @@ _SCHEMA = (
 )
 
 
-class Conflict(InputError):
+class Conflict(StaleError):
     """An edit was not made, because what it refers to has changed since its author saw it."""
 
     def __init__(self) -> None:

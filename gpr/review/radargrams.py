@@ -14,8 +14,6 @@ from gpr.survey.inference.files import open_with
 from gpr.survey.inference.store import Record
 
 TILE_TRACES = 512
-#: The level that is drawn as white with no gain. An int16 holds 32 times that.
-WHITE = 1024
 
 
 class RawDisplay(Display):
@@ -28,13 +26,6 @@ class RawDisplay(Display):
     @property
     def is_current(self) -> bool:
         return self._path.is_file() and self._saved == _saved(self._path)
-
-    def levels(self, tile: int) -> bytes:
-        """Rows of little-endian int16, from the upper edge of the stored tiles to the lower."""
-        black, white = self.limits
-        shown = self.shown.traces(tile * TILE_TRACES, (tile + 1) * TILE_TRACES)
-        levels = (shown - (black + white) / 2) * (2 * WHITE / ((white - black) or 1))
-        return levels.clip(-32767, 32767).round().astype("<i2").tobytes("C")
 
     def recorded(self, trace: int) -> dict[str, object]:
         """One trace as it is in the file, but for its sign, its mean and its scale."""

@@ -1,15 +1,12 @@
 """The review's web application. It serves its page, the survey's radargrams and the report, and no more."""
 
-import mimetypes
 import re
-from pathlib import Path
 
-from flask import Flask, Response, abort, jsonify, render_template, request, send_file, send_from_directory
+from flask import Flask, Response, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
-from werkzeug.exceptions import HTTPException
 
-from gpr.errors import InputError, reason
+from gpr.errors import InputError
 from gpr.options import LANGUAGES
 from gpr.report import tile_packs
 from gpr.report.naming import Naming
@@ -26,8 +23,10 @@ from gpr.review.report_refresher import ReportRefresher
 from gpr.review.review import MOST_NOTE_CHARACTERS, Review
 from gpr.review.views import Json, place_of, view_of
 from gpr.survey.grading.lines import FileResult
-from gpr.web.guard import REPORT_POLICY, guard
-from gpr.web.pages import PAGE, VIEWER
+from gpr.web.app import make_app
+from gpr.web.guard import REPORT_POLICY
+from gpr.web.pages import PAGE
+from gpr.web.tiles import amplitude_tile
 
 _REPORT_FILE = re.compile(
     rf"(?P<revision>{ISSUED}/revision-[0-9]+/)?"
@@ -35,16 +34,11 @@ _REPORT_FILE = re.compile(
 )
 
 
-def make_app(folder: OutputFolder, keeper: ReportRefresher, port: int) -> Flask:
-    # Windows' registry may call them plain text, which browsers refuse to run or apply.
-    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("text/html", ".html")):
-        mimetypes.add_type(kind, suffix)
-    app = Flask(__name__)
-    guard(app, port)
-    _add_errors(app, folder.out)
-    _add_page(app, folder, keeper)
+def review_app(folder: OutputFolder, refresher: ReportRefresher, port: int) -> Flask:
+    app = make_app(__name__, port, folder.out)
+    _add_page(app, folder, refresher)
     _add_radargrams(app, folder)
-    _add_report(app, folder, keeper)
+    _add_report(app, folder, refresher)
     return app
 
 
@@ -53,20 +47,14 @@ def _naming(state: ReviewState) -> Naming:
     return Naming.of(state.results, language if language in LANGUAGES else None)
 
 
-def _add_errors(app: Flask, out: Path) -> None:
-    @app.errorhandler(HTTPException)
-    @app.errorhandler(InputError)
-    @app.errorhandler(OSError)
-    def tell(error: Exception) -> ResponseReturnValue:
-        if isinstance(error, HTTPException):
-            return jsonify(error=error.description), error.code or 500
-        return jsonify(error=reason(error, out)), 409 if isinstance(error, Conflict) else 400
-
-
-def _add_page(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None:
+def _add_page(app: Flask, folder: OutputFolder, refresher: ReportRefresher) -> None:
     def status(state: ReviewState) -> Json:
         is_written = folder.is_written(state)
-        return {"name": state.name, "isWritten": is_written, "problem": "" if is_written else keeper.problem}
+        return {
+            "name": state.name,
+            "isWritten": is_written,
+            "problem": "" if is_written else refresher.problem,
+        }
 
     def view(tab: str) -> Json:
         state, (done, undone) = folder.now(), folder.journal.history(tab)
@@ -84,17 +72,12 @@ def _add_page(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None
             "language": naming.words.language,
             "words": naming.words.unfilled("page_", "verdict_", "origin_") | viewer_phrases(naming),
             "tileTraces": radargrams.TILE_TRACES,
-            "white": radargrams.WHITE,
         }
         title = state.results.record.survey.cover.get("tunnel") or folder.out.resolve().name
         html = render_template(
             "review.html", words=naming.words, title=title, settings=settings, most_note=MOST_NOTE_CHARACTERS
         )
         return html.encode(errors="replace")
-
-    @app.get("/viewer/<name>")
-    def viewer(name: str) -> ResponseReturnValue:
-        return send_from_directory(VIEWER, name)
 
     @app.get("/api/status")
     def get_status() -> ResponseReturnValue:
@@ -134,8 +117,8 @@ def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
 
     @app.get("/raw/<fingerprint>/tiles/<int:tile>")
     def raw_tile(fingerprint: str, tile: int) -> ResponseReturnValue:
-        levels = radargram(fingerprint, tile * radargrams.TILE_TRACES).levels(tile)
-        return Response(levels, mimetype="application/octet-stream")
+        display = radargram(fingerprint, start := tile * radargrams.TILE_TRACES)
+        return amplitude_tile(display.shown.traces(start, start + radargrams.TILE_TRACES), display.limits)
 
     @app.get("/raw/<fingerprint>/traces/<int:trace>")
     def raw_trace(fingerprint: str, trace: int) -> ResponseReturnValue:
@@ -151,12 +134,12 @@ def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
         )
 
 
-def _add_report(app: Flask, folder: OutputFolder, keeper: ReportRefresher) -> None:
+def _add_report(app: Flask, folder: OutputFolder, refresher: ReportRefresher) -> None:
     @app.get("/report/<path:name>")
     def report(name: str) -> ResponseReturnValue:
         named = _REPORT_FILE.fullmatch(name) or abort(404)
-        if not named["revision"] and name in OUTPUT_NAMES and not keeper.write():
-            message = _naming(folder.now()).words("page_unwritten", problem=keeper.problem)
+        if not named["revision"] and name in OUTPUT_NAMES and not refresher.write():
+            message = _naming(folder.now()).words("page_unwritten", problem=refresher.problem)
             return Response(message, 503, mimetype="text/plain")
         path = (folder.out / name).resolve()
         if not (path.is_relative_to(folder.out.resolve()) and path.is_file()):

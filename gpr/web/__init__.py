@@ -1,1 +1,1 @@
-"""What the pages share: the server's guards, the templates' writer and the radargram viewer."""
+"""What the pages share: the server and its guards, the templates' writer and the radargram viewer."""

@@ -1,4 +1,4 @@
-"""Keeps other sites that the reviewer's browser has open from reading or changing the review."""
+"""Keeps other sites that the browser has open from reading or changing what is served."""
 
 from flask import Flask, Response, abort, request
 
@@ -11,7 +11,7 @@ _PAGE_POLICY = (
 REPORT_POLICY = _PAGE_POLICY.replace("default-src 'self'", "default-src 'self' 'unsafe-inline'")
 
 
-def guard(app: Flask, port: int) -> None:
+def guard(app: Flask, port: int, project: str) -> None:
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BODY_BYTES
     hosts = {
         f"{name}{suffix}" for name in (LOOPBACK, "localhost") for suffix in (f":{port}", *[""] * (port == 80))
@@ -29,6 +29,8 @@ def guard(app: Flask, port: int) -> None:
             abort(403)
         if request.method == "POST" and not request.is_json:  # which no form can send
             abort(415)
+        if request.headers.get("GPR-Project", project) != project:
+            abort(410, "this address now serves another project; reload the page")
 
     @app.after_request
     def restrict(response: Response) -> Response:

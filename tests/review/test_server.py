@@ -15,7 +15,7 @@ from PIL import Image
 import gpr.review
 from gpr.review.folder import OutputFolder
 from gpr.review.report_refresher import ReportRefresher
-from gpr.review.server import make_app
+from gpr.review.server import review_app
 
 HOST = "127.0.0.1:8765"
 
@@ -23,7 +23,7 @@ HOST = "127.0.0.1:8765"
 @pytest.fixture
 def client(site):
     folder = OutputFolder(site.out)
-    app = make_app(folder, ReportRefresher(folder), 8765)
+    app = review_app(folder, ReportRefresher(folder), 8765)
     app.config["SERVER_NAME"] = HOST
     return app.test_client()
 

@@ -1,6 +1,6 @@
 /* The dialog that freezes the report as a revision. */
 
-import { ask } from "./link.js";
+import { ask } from "/viewer/requests.js";
 import { element, make, say, toast } from "./page.js";
 
 function list({ issued, next }) {

@@ -1,32 +1,10 @@
 /* Talks to the server: edits in order and each exactly once, and a look every second for another tab's. */
 
-import { say, settings } from "./page.js";
+import { ask, Refusal, Silence } from "/viewer/requests.js";
+import { settings } from "./page.js";
 
 const POLL_MS = 1000;
 const newName = () => crypto.randomUUID().replaceAll("-", "");
-
-export class Refusal extends Error {
-  constructor(message, status) {
-    super(message);
-    this.isConflict = status === 409;
-  }
-}
-
-class Silence extends Error {}
-
-/** Throws a Refusal if the server says no, and a Silence if it does not answer. */
-export async function ask(path, body) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  let response, content;
-  try {
-    response = await fetch(path, options);
-    content = await response.json();
-  } catch {
-    throw new Silence(say("page_lost"));
-  }
-  if (!response.ok) throw new Refusal(content.error, response.status);
-  return content;
-}
 
 export class Link {
   /** `page` has show(view), refused(refusal, edit), showStatus(), isBusy, and the `view` and `line` that it wants. */

@@ -1,7 +1,7 @@
 /* The viewer's tiles: the stored ones at once, and over them the raw file's own traces where it is at hand. */
 
-import { packedTiles } from "/viewer/tiles.js";
-import { ask, Refusal } from "./link.js";
+import { fetchAmplitudes, packedTiles } from "/viewer/tiles.js";
+import { ask, Refusal } from "/viewer/requests.js";
 import { settings } from "./page.js";
 
 const MOST_RAW_TRACES_PER_PIXEL = 6;
@@ -40,10 +40,9 @@ export class Source {
 
   async load({ run, pack, index, start, stop }) {
     if (!pack && !(await this.hasRaw(run))) throw new Error("there is no raw file");
-    const response = await fetch(pack ? `/tiles/${run.fingerprint}/${pack}/${index}` : `/raw/${run.fingerprint}/tiles/${index}`);
+    if (!pack) return fetchAmplitudes(`/raw/${run.fingerprint}/tiles/${index}`, stop - start);
+    const response = await fetch(`/tiles/${run.fingerprint}/${pack}/${index}`);
     if (!response.ok) throw new Error(response.statusText);
-    if (pack) return createImageBitmap(await response.blob()).finally(() => this.packs.add(pack));
-    const levels = new Int16Array(await response.arrayBuffer()), width = stop - start;
-    return { levels, white: settings.white, width, height: levels.length / width };
+    return createImageBitmap(await response.blob()).finally(() => this.packs.add(pack));
   }
 }

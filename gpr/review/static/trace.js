@@ -2,7 +2,7 @@
 
 import { cleared } from "/viewer/canvas.js";
 import { clamp, interpolate } from "/viewer/scales.js";
-import { ask } from "./link.js";
+import { ask } from "/viewer/requests.js";
 import { say } from "./page.js";
 
 const SHOWN = "#16324f", RECORDED = "#d9730d";

@@ -69,12 +69,12 @@ export function drawSteel(context, viewer) {
   }
 }
 
-/** The last time that was assessed, where the picture goes deeper. */
+/** The last time that was assessed, where the B-scan goes deeper. */
 export function drawLimits(context, viewer) {
   let isNamed = false;
   for (const { run, from, to } of viewer.runsInSight()) {
     const y = viewer.y(run.limit), left = viewer.x(from), right = viewer.x(to);
-    if (y > viewer.plot.top + viewer.plot.height - 16) continue;
+    if (run.limit === undefined || y > viewer.plot.top + viewer.plot.height - 16) continue;
     context.fillStyle = "#fff";
     for (let x = left; x < right; x += 14) context.fillRect(x, y, Math.min(8, right - x), 1);
     if (!isNamed && right - left > 220) label(context, viewer.words.below_limit, left + 6, y + 14, "#fff");

@@ -42,13 +42,14 @@ export function drawAxes(context, viewer) {
     context.fillRect(left - 5, viewer.y(time) - 0.5, 5, 1);
     context.fillText(time, left - 8, viewer.y(time) + 4);
   }
-  upright(viewer.words[viewer.scene.isImage ? "axis_rows" : "axis_time"], 13);
+  upright(viewer.scene.verticalAxis ?? viewer.words[viewer.scene.isImage ? "axis_rows" : "axis_time"], 13);
   // Files may differ in permittivity, so the axis is that of the one in the middle.
   const { depth } = viewer.runFor([viewer.from, viewer.to]);
   if (!depth) return;
   context.textAlign = "left";
-  for (const metres of ticks(0, depthAt(depth, viewer.bottom), height / 28)) {
+  for (const metres of ticks(depthAt(depth, viewer.top), depthAt(depth, viewer.bottom), height / 28)) {
     const y = viewer.y(timeAt(depth, metres));
+    if (y < top) continue;
     context.fillRect(right, y - 0.5, 5, 1);
     context.fillText(metres, right + 8, y + 4);
   }
@@ -64,7 +65,7 @@ export function drawFiles(context, viewer) {
     context.fillStyle = "#7a8696";
     if (from > viewer.from) context.fillRect(left - 0.5, top - 19, 1, 19);
     if (context.measureText(run.file).width + 8 < room) context.fillText(run.file, left + 4, top - 10);
-    const marks = run.marks.slice(search(run.marks, from - 1e-3), search(run.marks, to + 1e-3));
+    const marks = run.marks?.slice(search(run.marks, from - 1e-3), search(run.marks, to + 1e-3)) ?? [];
     context.fillStyle = "#d9730d";
     for (const mark of marks.length < room / 10 ? marks : []) context.fill(new Path2D(`M${viewer.x(mark)} ${top}l-4 -7h8z`));
   }

@@ -1,5 +1,6 @@
 /* The radargram itself: the tiles in sight, each stretched to its place on the line. */
 
+import { PALETTES } from "./palettes.js";
 import { interpolate, search } from "./scales.js";
 import { Shade } from "./shade.js";
 import { TileCache } from "./tiles.js";
@@ -30,20 +31,20 @@ export class Mosaic {
     return this.cache.get(parts.map(({ tile }) => tile)).map((entry, i) => ({ ...parts[i], ...entry }));
   }
 
-  /** Gives whether there was a picture everywhere, though a finer one may still come. */
+  /** Gives whether there were tiles everywhere, though a finer one may still come. */
   draw(context, ratio) {
-    const { viewer, shades } = this, parts = this.parts(), isPlain = viewer.contrast === 1 && viewer.gain === 1;
+    const { viewer, shades } = this, parts = this.parts(), isPlain = viewer.contrast === 1 && viewer.gain === 1 && viewer.palette === PALETTES.gray;
     for (const { ready, isSettled } of parts) if (!isSettled) ready.then(() => viewer.redraw());
     Object.assign(this, { drawn: uncovered(parts.filter(({ image }) => image)), shades: new Map() });
     for (const part of this.drawn) {
       const { image } = part, shade = shades.get(image) ?? (isPlain && !image.levels ? null : new Shade(image));
       if (shade) this.shades.set(image, shade);
-      this.stretch(context, ratio, part, shade?.picture(viewer) ?? image);
+      this.stretch(context, ratio, part, shade?.image(viewer) ?? image);
     }
     return parts.every((part) => part.isSettled || isCovered(part, this.drawn));
   }
 
-  /** Straight between the knots, which bend the picture where the pace changed. */
+  /** Straight between the knots, which bend the B-scan where the pace changed. */
   stretch(context, ratio, { run, tile, first, last }, image) {
     const { viewer } = this;
     const cuts = [first, ...run.traces.slice(search(run.traces, first), search(run.traces, last)), last];

@@ -1,9 +1,9 @@
-/* Gain and contrast. */
+/* Gain, contrast and palette. */
 
 const blank = (width, height) =>
   Object.assign(document.createElement("canvas"), { width, height }).getContext("2d", { willReadFrequently: true });
 
-/** A tile's amplitudes, and its picture at a gain. Tiles are small, so this is quicker than shading the view. */
+/** A tile's amplitudes, and its image at a gain. Tiles are small, so this is quicker than shading the view. */
 export class Shade {
   constructor(image) {
     const { width, height } = image;
@@ -20,19 +20,17 @@ export class Shade {
     return (contrast * gain ** ((row + 0.5) / this.height)) / this.white;
   }
 
-  picture(viewer) {
-    const { width, height, levels, context } = this, setting = `${viewer.contrast} ${viewer.gain}`;
-    if (setting === this.setting) return context.canvas;
-    const picture = context.createImageData(width, height), { data } = picture;
+  image(viewer) {
+    const { width, height, levels, context } = this, { palette } = viewer, setting = `${viewer.contrast} ${viewer.gain}`;
+    if (setting === this.setting && palette === this.palette) return context.canvas;
+    const image = context.createImageData(width, height), pixels = new Uint32Array(image.data.buffer);
+    const colours = Uint32Array.from({ length: 256 }, (_, i) => 0xff000000 | (palette[3 * i + 2] << 16) | (palette[3 * i + 1] << 8) | palette[3 * i]);
     for (let row = 0, i = 0; row < height; row++) {
       const factor = 128 * this.factor(row, viewer);
-      for (const end = i + width; i < end; i++) {
-        data[4 * i] = data[4 * i + 1] = data[4 * i + 2] = 128 + factor * levels[i];
-        data[4 * i + 3] = 255;
-      }
+      for (const end = i + width; i < end; i++) pixels[i] = colours[Math.min(Math.max(128.5 + factor * levels[i], 0), 255) | 0];
     }
-    context.putImageData(picture, 0, 0);
-    this.setting = setting;
+    context.putImageData(image, 0, 0);
+    Object.assign(this, { setting, palette });
     return context.canvas;
   }
 }

@@ -7,7 +7,15 @@
  *       are rows of amplitudes about zero. It is rejected if there is none.
  */
 
-const MOST_TILES = 600;
+const MOST_TILES = 600, WHITE_LEVEL = 1024;
+
+/** What `load` gives for an answer of `amplitude_tile` (gpr/web/tiles.py) that has `width` columns. */
+export async function fetchAmplitudes(path, width, options) {
+  const response = await fetch(path, options);
+  if (!response.ok) throw new Error((await response.json()).error);
+  const levels = new Int16Array(await response.arrayBuffer());
+  return { levels, white: WHITE_LEVEL, width, height: levels.length / width };
+}
 
 /** The tiles of a run's pieces (gpr/report/tile_packs.py) at the fitting level, over the finest whose pack `isAtHand`. */
 export function packedTiles(pieces, first, last, tracesPerPixel, isAtHand) {

@@ -1,9 +1,11 @@
 /* A radargram that pans and zooms along a line of any length. Its tiles come from a source (tiles.js).
  *
- * A scene (gpr/report/scene.py) is one line. Places are in its unit; times are ns after time zero, or an image's rows.
- *   name, axis, extent [from, to], view (a good length to show), isImage, stretches (of chainage, or null)
- *   runs      {index, file, traces and places (knots), spans (where it is drawn), times [top, bottom] of its tiles,
- *              limit (the last time assessed), depth {speed, offset, isCalibrated} or null, marks}
+ * A scene (such as gpr/report/viewer_data.py makes) is one line. Places are in its unit; times are ns after time zero, or an image's rows.
+ *   name, axis, extent [from, to], view (a good length to show)
+ *   runs      {index, file, traces and places (knots), spans (where it is drawn), times [top, bottom] of its tiles},
+ *             and optionally limit (the last time assessed), depth {speed, offset, isCalibrated} and marks
+ * The rest is optional:
+ *   isImage, stretches (of chainage), closest (the shortest view), verticalAxis (its label), verticalUnit
  *   findings  {number, tag (to write on it), colour, span, times}, and optionally dashes to draw
  *   checked   [from, to] of each stretch that a person has checked
  *   back, rebar, arches  {steps, times}, in hundredths; a negative time is a gap
@@ -14,25 +16,28 @@ import { drawBack, drawBlind, drawFindings, drawLimits, drawSteel } from "./anno
 import { cleared } from "./canvas.js";
 import { drawAxes, drawFiles, drawOverview } from "./frame.js";
 import { Mosaic } from "./mosaic.js";
+import { PALETTES } from "./palettes.js";
 import { followPointer } from "./pointer.js";
 import { chainage, clamp, depthAt, interpolate } from "./scales.js";
 
 /** The shortest view, as a part of the usual one. */
 const CLOSEST = 1 / 30;
 
-function unpack({ steps, times }) {
+function unpack({ steps, times } = { steps: [], times: [] }) {
   let sum = 0;
   return { places: Float64Array.from(steps, (step) => (sum += step) / 100), times };
 }
 
 /** Fires "view" after each drawing. */
 export class Viewer extends EventTarget {
-  /** With a `size` [width, height], it is a still picture for printing. */
+  /** With a `size` [width, height], it is a still image for printing. */
   constructor(canvas, source, words, size = null) {
     super();
     Object.assign(this, { canvas, words, size, contrast: 1, gain: 1, showsOverlay: true, selected: null });
+    /** 256 times red, green and blue. Set it, `contrast` or `gain`, then call `redraw`. */
+    this.palette = PALETTES.gray;
     this.mosaic = new Mosaic(this, source);
-    /** Whether the present view has been drawn with a picture everywhere. */
+    /** Whether the present view has been drawn with tiles everywhere. */
     this.isComplete = false;
     /** Functions of (context, viewer) that draw on top, clipped to the plot. */
     this.layers = [];
@@ -48,14 +53,19 @@ export class Viewer extends EventTarget {
     return this.to - this.from;
   }
 
+  get closest() {
+    return this.scene.closest ?? CLOSEST * this.scene.view;
+  }
+
   setScene(scene) {
     const isSameLine = this.scene?.name === scene.name;
     const view = isSameLine || (this.scene?.stretches && scene.stretches) ? [this.from, this.to] : null;
+    for (const name of ["findings", "blind", "checked"]) scene[name] ??= [];
     this.scene = scene;
     // Kept on the scene, which a long line's printed strips share.
     this.picks = scene.picks ??= { back: unpack(scene.back), rebar: unpack(scene.rebar), arches: unpack(scene.arches) };
-    this.top = Math.min(...scene.runs.map((run) => run.times[0]));
-    this.bottom = Math.max(...scene.runs.map((run) => run.times[1]));
+    this.timeExtent = [Math.min(...scene.runs.map((run) => run.times[0])), Math.max(...scene.runs.map((run) => run.times[1]))];
+    [this.top, this.bottom] = this.timeExtent;
     const first = Math.min(...scene.runs.flatMap((run) => run.spans.map((span) => span[0])));
     this.layOut();
     this.show(...(view ?? [first, first + scene.view]));
@@ -63,10 +73,18 @@ export class Viewer extends EventTarget {
 
   show(from, to) {
     const [low, high] = this.scene.extent;
-    const length = clamp(to - from, CLOSEST * this.scene.view, high - low);
+    const length = clamp(to - from, this.closest, high - low);
     this.from = clamp((from + to - length) / 2, low, high - length);
     this.to = this.from + length;
     this.isComplete = false;
+    this.redraw();
+  }
+
+  /** Zooms down the traces. A new scene shows all its times again. */
+  showTimes(top, bottom) {
+    const [low, high] = this.timeExtent, height = clamp(bottom - top, CLOSEST * (high - low), high - low);
+    this.top = clamp((top + bottom - height) / 2, low, high - height);
+    this.bottom = this.top + height;
     this.redraw();
   }
 
@@ -75,7 +93,7 @@ export class Viewer extends EventTarget {
   }
 
   zoom(factor, about = (this.from + this.to) / 2) {
-    factor = Math.min(factor, Math.max(this.length / (CLOSEST * this.scene.view), 1));
+    factor = Math.min(factor, Math.max(this.length / this.closest, 1));
     this.show(about - (about - this.from) / factor, about + (this.to - about) / factor);
   }
 
@@ -135,7 +153,7 @@ export class Viewer extends EventTarget {
   }
 
   described({ isInside, place, time, depth }) {
-    const down = this.scene.isImage ? time.toFixed(0) : `${time.toFixed(1)} ns`;
+    const down = this.scene.isImage ? time.toFixed(0) : `${time.toFixed(this.scene.verticalUnit === "m" ? 2 : 1)} ${this.scene.verticalUnit ?? "ns"}`;
     const parts = [this.written(place, this.length < 15 ? 2 : 1), down, depth === null ? "" : `${depth.toFixed(2)} m`];
     return isInside ? parts.filter(Boolean).join(" · ") : "";
   }
@@ -152,6 +170,11 @@ export class Viewer extends EventTarget {
     const [width, height] = this.size ?? [this.canvas.clientWidth, this.canvas.clientHeight];
     const top = this.size ? 24 : 46;
     this.plot = { left: 54, top, width: width - 108, height: height - top - 40 };
+    if (this.scene.isImage) {
+      // A short image keeps its proportions, since its hyperbolas are judged by their shape.
+      const columns = this.scene.runs.reduce((sum, { traces }) => sum + Math.abs(traces.at(-1) - traces[0]), 0);
+      this.plot.width = Math.min(this.plot.width, (this.plot.height * columns) / (this.timeExtent[1] - this.timeExtent[0]));
+    }
     return [width, height];
   }
 
