@@ -77,7 +77,17 @@ def lay_over(files: Sequence[FileResult], edits: Mapping[str, Edit]) -> dict[int
             findings += [finding if piece is patch else _cut(file, finding, piece) for piece in left]
         judged = [
             ReviewedFinding(
-                j.label, j.score, box.x0, box.y0, box.x1, box.y1, box.top, key, j.verdict, j.origin, j.note
+                j.label,
+                j.score,
+                box.x0,
+                box.y0,
+                box.x1,
+                box.y1,
+                box.top,
+                key=key,
+                verdict=j.verdict,
+                origin=j.origin,
+                note=j.note,
             )
             for key, j in judgements.items()
             for box in j.boxes

@@ -12,7 +12,7 @@ Origin = Literal["model", "changed", "drawn"]
 CONFIRMED: tuple[Verdict, ...] = ("eye", "drilling")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReviewedFinding(Finding):
     """A finding that the review holds, and that no model can change any more."""
 
