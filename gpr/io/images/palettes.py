@@ -57,7 +57,8 @@ def find_palette(plot: np.ndarray) -> Palette:
         return known
     traced = fitted("traced from its colours", _trace_palette(plot))
     # A traced palette bends to JPEG's noise too, so it must fit clearly better.
-    return traced if 1.35 * traced.misfit + _EXACT < known.misfit else known
+    margin = 1.5 if known.misfit <= _FOREIGN / 2 else 1.3
+    return traced if margin * traced.misfit + _EXACT < known.misfit else known
 
 
 def undo_palette(plot: np.ndarray, palette: Palette) -> np.ndarray:
