@@ -14,8 +14,13 @@ from gpr.survey.positions import position_key
 
 #: From the crown, to the right. They stand in where only a radius is given, and the report says so.
 USUAL_ANGLES_DEG = {
-    "left sidewall": -90, "left haunch": -45, "crown": 0, "right haunch": 45, "right sidewall": 90, "invert": 180,
-}  # fmt: skip
+    "left sidewall": -90,
+    "left haunch": -45,
+    "crown": 0,
+    "right haunch": 45,
+    "right sidewall": 90,
+    "invert": 180,
+}
 #: A survey that overruns a joint by less than this has not entered the next pour.
 _OVERRUN_M = 0.25
 
@@ -63,7 +68,7 @@ class Tunnel:
 
 
 def read_tunnel(table: TomlTable, alignment: Alignment, positions: Iterable[str]) -> Tunnel:
-    """The keys of a survey's `[tunnel]` that describe pours and section. `positions` are all that it names."""
+    """The keys of a survey's `[tunnel]` for pours and section. `positions` are those it names."""
     named = {position_key(name): name for name in positions}
     pours, radius_m = _pours(table, alignment), table.get("radius_m", as_number(0.5, 30))
     arcs, arcs_m = table.section("arc_m"), {}
