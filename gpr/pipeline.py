@@ -114,6 +114,8 @@ def rewrite_report(
     rules: AnyPath | None = None,
     issue: bool = False,
     with_unreviewed: bool = False,
+    to: Iterable[str] = (),
+    template: AnyPath | None = None,
     monitor: Monitor | None = None,
 ) -> Report:
     """Write the report again from an output folder and its review, with no raw file and no model.
@@ -121,6 +123,8 @@ def rewrite_report(
     language, rules: replace those that the folder holds.
     issue: also freeze the report as the next revision.
     with_unreviewed: issue it although some findings have no verdict.
+    to: further formats to write, of `docx` and `dxf`.
+    template: a Word template in place of the packaged one.
     """
     from gpr.review import issuing
     from gpr.review.folder import OutputFolder
@@ -130,6 +134,9 @@ def rewrite_report(
     _check_choice("language", language, LANGUAGES)
     if with_unreviewed and not issue:
         raise OptionError("--with-unreviewed goes with --issue.")
+    to = (to,) if isinstance(to, str) else tuple(to)
+    if template and not ("docx" in to or issue):
+        raise OptionError("--template goes with --to docx or --issue.")
     store, mistakes = Store(Path(out)), list[str]()
     with blaming("out"):
         store.load()  # before the lock, which would leave a folder in one that is not ours
@@ -140,7 +147,7 @@ def rewrite_report(
             raise MistakesError(*mistakes)
         survey = replace(record.survey, language=language or record.survey.language, rules=graded)
         store.save(record := replace(record, survey=survey))
-        report = _publish(folder := OutputFolder(store.out, record), monitor or Monitor())
+        report = _publish(folder := OutputFolder(store.out, record), monitor or Monitor(), to, template)
         return replace(report, issued=issuing.issue(folder, with_unreviewed)) if issue else report
 
 
@@ -196,7 +203,9 @@ def _inspect_tunnel(
     return report
 
 
-def _publish(folder: "OutputFolder", monitor: Monitor) -> Report:
+def _publish(
+    folder: "OutputFolder", monitor: Monitor, to: tuple[str, ...] = (), template: AnyPath | None = None
+) -> Report:
     from gpr.report import csv_files
     from gpr.web.pages import PAGE
 
@@ -208,7 +217,7 @@ def _publish(folder: "OutputFolder", monitor: Monitor) -> Report:
             monitor.problem(f"the core at {written(result.core.at_m)}", [words(result.remark)])
     for name, notice in results.notices:
         monitor.problem(name, [notice.told(words)])
-    folder.write_report()
+    folder.write_report(*((to, template) if to or template else ()))
     count = sum(len(line.defects) for line in results.lines)
     unassessed_m = sum(line.length - line.assessed for line in results.lines if line.has_metres)
     summary = f"{count:,} finding{'s' * (count != 1)}"

@@ -10,16 +10,19 @@ from numpy.typing import ArrayLike
 
 from gpr.errors import InputError
 from gpr.io.user_text import normalise_text
+from gpr.phrases import Translator
 
 _WRITTEN = re.compile(
     r"(?P<prefix>\w{0,7}?[^\W\d_])?\s*(?P<km>\d{1,4})\s*\+\s*(?P<m>\d{1,3}(?:[.,]\d*)?)\s*m?"
-    r"(?:\s+(?P<side>back|ahead))?",
+    r"(?:(?:\s+|\s*\(|(?=断))(?P<side>back|ahead|断链前|断链后)\)?)?",
     re.IGNORECASE,
 )
+_SIDES = {"断链前": "back", "断链后": "ahead"}
 _METRES = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d+)?", re.IGNORECASE)
 #: Stands for "without end", which JSON cannot hold.
 FAR_M = 1e12
 _SLACK_M = 1e-6
+_ENGLISH = Translator()
 
 
 class Chainage(NamedTuple):
@@ -36,7 +39,8 @@ def parse_chainage(value: object) -> Chainage:
     # Without a prefix, 12+50 could be a station in hundreds of feet.
     if written and (written["prefix"] or re.match(r"\d{3}", written["m"])):
         metres = 1000 * int(written["km"]) + float(written["m"].replace(",", "."))
-        return Chainage(metres, written["prefix"] or "", (written["side"] or "").lower())
+        side = (written["side"] or "").lower()
+        return Chainage(metres, written["prefix"] or "", _SIDES.get(side, side))
     number = re.sub(r"(?<=\d)[ '](?=\d{3}(?!\d))", "", text.removesuffix("m").strip())
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
         raise InputError(f"{text!r} is not a chainage as it stands: the comma may part thousands or decimals")
@@ -94,18 +98,13 @@ class Alignment:
     def route_m(self, value: object) -> float:
         """The route's distance at a written chainage."""
         chainage, shown = parse_chainage(value), normalise_text(value)
-        named = [s for s in self.stretches if _fits(chainage.prefix, s.prefix)]
-        if not named:
+        if not any(_fits(chainage.prefix, s.prefix) for s in self.stretches):
             prefixes = " and ".join(dict.fromkeys(s.prefix for s in self.stretches))
             raise InputError(
                 f"{shown} is on another alignment than {prefixes}; give each bore a survey of its own, "
                 "or list the break"
             )
-        places = [
-            at_m
-            for s in named
-            if s.from_m - _SLACK_M <= (at_m := chainage.metres - s.shift_m) <= s.to_m + _SLACK_M
-        ]
+        places = self._places(chainage)
         if not places:
             raise InputError(f"{shown} does not exist: a chainage break skips it")
         if not math.isclose(places[0], places[-1], abs_tol=1e-3) and not chainage.side:
@@ -117,10 +116,29 @@ class Alignment:
     def chainage_m(self, route_m: ArrayLike, is_end: bool = False) -> np.ndarray:
         return np.add(route_m, np.array([s.shift_m for s in self.stretches])[self._index(route_m, is_end)])
 
-    def written(self, route_m: float, digits: int = 1, is_end: bool = False) -> str:
-        """The end of a stretch that stops on a break takes the chainage of its own side."""
+    def written(
+        self, route_m: float, digits: int = 1, is_end: bool = False, words: Translator = _ENGLISH
+    ) -> str:
+        """The chainage of a place, with its side of the break wherever that chainage occurs twice.
+
+        The end of a stretch that stops on a break takes the chainage of its own side.
+        """
         stretch = self.stretches[int(self._index(route_m, is_end))]
-        return format_chainage(route_m + stretch.shift_m, stretch.prefix, digits)
+        metres = route_m + stretch.shift_m
+        text = format_chainage(metres, stretch.prefix, digits)
+        places_m = self._places(Chainage(round(metres, digits), stretch.prefix))
+        others_m = [at_m for at_m in places_m if abs(at_m - route_m) > 10**-digits]
+        if not others_m:
+            return text
+        return words("chainage_back" if others_m[0] > route_m else "chainage_ahead", chainage=text)
+
+    def _places(self, chainage: Chainage) -> list[float]:
+        return [
+            at_m
+            for s in self.stretches
+            if _fits(chainage.prefix, s.prefix)
+            and s.from_m - _SLACK_M <= (at_m := chainage.metres - s.shift_m) <= s.to_m + _SLACK_M
+        ]
 
     def _index(self, route_m: ArrayLike, is_end: bool) -> np.ndarray:
         breaks_m = np.array([s.from_m for s in self.stretches[1:]])

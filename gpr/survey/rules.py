@@ -1,6 +1,6 @@
 """The rule file: how findings are graded."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from gpr.errors import InputError
 from gpr.io.stamp import check_version
 from gpr.io.user_text import TomlTable, as_list, as_number, as_words, read_toml, suggestion
+from gpr.survey.criteria import Criteria, read_criteria
 
 VERSION = 1
 EXAMPLE_RULES = Path(__file__).with_suffix(".toml")
@@ -25,6 +26,7 @@ class Rules:
     least_thin_m: float
     steel_tolerance: float
     section_m: float
+    criteria: Criteria = field(default_factory=Criteria)
 
     def defect_grade(self, label: str, length_m: float | None) -> int | None:
         """An index into `grades`, from the length as the report prints it."""
@@ -68,6 +70,7 @@ def _read(path: Path, base: Rules, classes: tuple[str, ...] | None, mistakes: li
         "section_m": sections.get("length_m", as_number(1, 1e5)),
     }
     rules = replace(base, **{key: value for key, value in given.items() if value is not None})
+    rules = replace(rules, criteria=read_criteria(top.section("acceptance"), base.criteria, rules.grades))
     lists = [(lengths, label, limits_m, 1) for label, limits_m in length_m.items()]
     for section, key, limits, way in [*lists, (thickness, "ratios", rules.thickness_ratios, -1)]:
         if len(limits) != len(rules.grades) - 1:

@@ -7,10 +7,11 @@ from gpr.options import ReadOptions
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import Design
 from gpr.survey.rules import Rules
+from gpr.survey.tunnel import Tunnel
 
 COVER_KEYS = (
     "title", "tunnel", "number", "client", "contractor", "organisation", "instrument", "serial", "date",
-    "inspector", "checker", "approver", "notes",
+    "inspector", "checker", "approver", "supervisor", "standard", "conclusions", "notes",
 )  # fmt: skip
 
 
@@ -71,3 +72,4 @@ class Survey:
     positions: tuple[str, ...] = ()
     cover: dict[str, str] = field(default_factory=dict)
     language: str = "en"
+    tunnel: Tunnel = field(default_factory=Tunnel)

@@ -31,6 +31,7 @@ from gpr.survey.design import Design, read_design
 from gpr.survey.positions import position_key
 from gpr.survey.rules import load_rules
 from gpr.survey.survey import COVER_KEYS, Core, Entry, Survey
+from gpr.survey.tunnel import read_tunnel
 
 VERSION = 1
 MOST_FILES = 10_000
@@ -92,6 +93,7 @@ def read_survey(
         positions=positions,
         cover={key: text for key in COVER_KEYS if (text := report.get(key, as_words))},
         language=report.get("language", as_choice(_LANGUAGES)) or "en",
+        tunnel=read_tunnel(tunnel, alignment, named),
     )
     _check_places(survey, top)
     for section in (top, report, tunnel, defaults, *files, *breaks, *cores):
