@@ -33,6 +33,16 @@ class ControlPoint(NamedTuple):
     elevation_m: float | None = None
 
 
+class Origin(NamedTuple):
+    """Where a processed line's samples lie in the line that was read, which is what picks refer to."""
+
+    #: Some of its traces, rising, and the traces that they come from. Empty where none has moved.
+    traces: tuple[float, ...] = ()
+    read_traces: tuple[float, ...] = ()
+    #: Of its first row, after the first sample that was read.
+    first_ns: float = 0.0
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Header:
     """All that is known of a line but its samples. `None` means unknown, never a default."""
@@ -66,6 +76,9 @@ class Header:
     cross_offset_m: float | None = None
     along_offset_m: float | None = None
     history: tuple[Applied, ...] = ()
+    #: The name of the file that was read, for figures. Neither this nor `origin` is saved.
+    file_name: str | None = None
+    origin: Origin = field(default=Origin(), repr=False)
 
     @property
     def is_processed(self) -> bool:

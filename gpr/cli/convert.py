@@ -15,11 +15,12 @@ def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if not wanted:
         return
     from gpr.processing import DEFAULT_CHAIN, STEPS
+    from gpr.processing.chain import step_text
 
     for _name, step in sorted(STEPS.items()):
         text = click.wrap_text(" ".join(str(step.__doc__).split()), 100, "    ", "    ")
         click.echo(f"{step.usage}\n{text}\n")
-    click.echo(f"default\n    {', '.join(applied.step for applied in DEFAULT_CHAIN)}")
+    click.echo(f"default\n    {', '.join(map(step_text, DEFAULT_CHAIN))}")
     ctx.exit()
 
 

@@ -13,8 +13,8 @@ DEFAULT_CHAIN = (
     Applied("time_zero", {"trim": False}),
     Applied("dewow"),
     Applied("bandpass"),
-    Applied("background"),
-    Applied("gain"),
+    Applied("background", {"method": "local"}),
+    Applied("gain", {"method": "quiet"}),
     Applied("crop", {"from_ns": 0}),
 )
 MOST_STEPS = 64
@@ -35,12 +35,31 @@ def parse_step(text: str) -> Applied:
     return Applied(name, arguments)
 
 
+def step_text(applied: Applied, digits: int = 17) -> str:
+    """The inverse of `parse_step`, without the arguments that are at their defaults."""
+    parameters = STEPS[applied.step].parameters if applied.step in STEPS else {}
+    pairs = [
+        f"{name}={float(f'{value:.{digits}g}') if isinstance(value, float) else str(value).lower()}"
+        for name, value in applied.arguments.items()
+        if name not in parameters or value != parameters[name].default
+    ]
+    return ":".join(filter(None, [applied.step, ",".join(pair.removesuffix(".0") for pair in pairs)]))
+
+
 def _spelled(name: str) -> str:
     return name.strip().lower().replace("-", "_")
 
 
-def check_steps(steps: Iterable[str | Applied] | str) -> tuple[Applied, ...]:
-    """The steps with their names and arguments checked, before any file is opened. `default` is expanded."""
+def check_steps(
+    steps: Iterable[str | Applied] | str, default: Iterable[str | Applied] = DEFAULT_CHAIN
+) -> tuple[Applied, ...]:
+    """The steps with their names and arguments checked, before any file is opened.
+
+    The step `default` is replaced by the steps of `default`.
+
+    >>> check_steps("agc:window_ns=10")
+    (Applied(step='agc', arguments={'window_ns': 10.0}),)
+    """
     checked: list[Applied] = []
     for given in [steps] if isinstance(steps, str) else steps:
         applied = parse_step(given) if isinstance(given, str) else given
@@ -48,7 +67,7 @@ def check_steps(steps: Iterable[str | Applied] | str) -> tuple[Applied, ...]:
         if name == "default":
             if applied.arguments:
                 raise InputError("default takes no arguments; list its steps to change one")
-            checked += check_steps(DEFAULT_CHAIN)
+            checked += check_steps(default)
         elif name in STEPS:
             arguments = {_spelled(key): value for key, value in applied.arguments.items()}
             checked.append(Applied(name, STEPS[name].checked(arguments)))

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info
 from gpr import InputError
 from gpr import processing as p
 from gpr.io.blocks import blocks
-from gpr.radargram import Header, Radargram
+from gpr.radargram import ControlPoint, Header, Radargram
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -22,6 +22,8 @@ STEPS = [
     "dewow",
     "bandpass",
     "background",
+    "background:method=local",
+    "gain:method=quiet",
     "background:method=mean",
     "background:method=median",
     "background:method=running",
@@ -38,11 +40,14 @@ STEPS = [
     "distance:mark_spacing_m=5",
     "permittivity:value=7",
     "depth",
+    "topography",
+    "distance",
     "fk:from_ns_per_m=5",
     "migrate",
     "migrate:method=kirchhoff",
 ]
-KNOWN = {"start_ns": -3.5, "permittivity": 7.0, "marks": (0, 400, 850, 1199)}
+POINTS = (ControlPoint(0, 0, 0, 10.0), ControlPoint(500, 9, 0, 10.3), ControlPoint(1199, 24, 0, 10.1))
+KNOWN = {"control_points": POINTS, "start_ns": -3.5, "permittivity": 7.0, "marks": (0, 400, 850, 1199)}
 
 
 @pytest.fixture(scope="module")

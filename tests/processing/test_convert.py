@@ -82,7 +82,7 @@ def test_without_steps_the_samples_are_unchanged(file, tmp_path):
         ("agc:window_ns=2,5", "decimals with a point"),
         ("agc:window_ns=nan", "must be a number"),
         ("stack:traces=2.5", "whole number"),
-        ("background:method=avg", "one of auto, mean"),
+        ("background:method=avg", "one of auto, local, mean"),
         ("distance", "needs mark_spacing_m"),
     ],
 )
@@ -96,7 +96,7 @@ def test_a_mistyped_step_is_wrong_usage(file, tmp_path, step, hint):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('format_version = 2\nsteps = ["dc"]', "format_version"),
+        ('format_version = 3\nsteps = ["dc"]', "format_version"),
         ("steps = [dc]", "not TOML"),
         ("", "no steps"),
         ('[[step]]\nname = "dc"', "'step' is unknown"),

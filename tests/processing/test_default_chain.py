@@ -71,10 +71,11 @@ def test_time_zero_per_trace_undoes_jitter(scene):
 @pytest.mark.parametrize(
     ("length_m", "amplitude", "at_ns"), [(10, -0.3, 9), (10, -0.3, 16), (12, 0.08, 12), (12, 0.03, 18)]
 )
-def test_background_keeps_a_long_gap_and_an_even_back(scene, length_m, amplitude, at_ns):
+@pytest.mark.parametrize("method", ["auto", "local"])
+def test_background_keeps_a_long_gap_and_an_even_back(scene, method, length_m, amplitude, at_ns):
     echo = amplitude * scene.pulse(at_ns) * (np.arange(600) * scene.dx_m < length_m)
     data = scene.antenna() + echo + scene.noise(600, 0.001)
-    result = p.background(scene.line(data)).data
+    result = p.background(scene.line(data), method=method).data
     assert result[round(at_ns / scene.dt_ns), :500].mean() == pytest.approx(amplitude, rel=0.25)
     # The direct wave is gone, and no ghost of the gap appears where there is none.
     assert np.abs(result[:44].mean(axis=1)).max() < 0.005
@@ -82,9 +83,52 @@ def test_background_keeps_a_long_gap_and_an_even_back(scene, length_m, amplitude
         assert np.abs(result[:, 500:].mean(axis=1)).max() < 0.25 * abs(amplitude)
 
 
-def test_background_removes_ringing_that_recorded_gain_keeps_up(scene):
+@pytest.mark.parametrize("method", ["auto", "local"])
+def test_background_removes_ringing_that_recorded_gain_keeps_up(scene, method):
     data = scene.antenna() * np.exp(scene.times / 5) + scene.noise(300, 0.001)
-    assert np.abs(p.background(scene.line(data)).data.mean(axis=1)).max() < 0.005
+    assert np.abs(p.background(scene.line(data), method=method).data.mean(axis=1)).max() < 0.005
+
+
+def pours(scene):
+    """Six pours of 10 m, each with a ringing of its own."""
+    random, after = np.random.default_rng(3), np.maximum(scene.times - scene.direct_ns, 0)
+    strength, ghz = random.uniform(-0.1, 0.1, 6), random.uniform(0.3, 0.42, 6)
+    ringing = strength * np.exp(-after / 12) * np.sin(2 * np.pi * ghz * after)
+    return scene.antenna() + np.repeat(ringing, 500, axis=1) + scene.noise(3000, 0.001)
+
+
+def test_local_background_removes_each_pour_s_ringing_up_to_its_joints(scene):
+    line = scene.line(pours(scene))
+    left = {method: p.background(line, method=method).data.std(axis=0) for method in ("auto", "local")}
+    assert np.median(left["auto"]) > 0.01
+    assert np.count_nonzero(left["local"] > 0.003) < 30
+
+
+@pytest.mark.parametrize("at_ns", [9, 14, 22])
+def test_local_background_keeps_a_20_m_gap_across_pours(scene, at_ns):
+    data = pours(scene)
+    data[:, 700:1700] -= 0.3 * scene.pulse(at_ns)
+    row = p.background(scene.line(data), method="local").data[round(at_ns / scene.dt_ns)]
+    assert row[700:1700] == pytest.approx(-0.3, abs=0.1)
+    assert np.quantile(np.abs(np.r_[row[:700], row[1700:]]), 0.9) < 0.03
+
+
+def test_local_background_keeps_a_long_gap_that_is_weaker_than_the_ringing(scene):
+    data = scene.antenna() + scene.noise(3000, 0.001)
+    data[:, 700:1700] += 0.015 * scene.pulse(10)
+    result = p.background(scene.line(data), method="local").data
+    assert result[80, 700:1700].mean() == pytest.approx(0.015, rel=0.15)
+
+
+def test_the_default_chain_leaves_no_flat_stripes_on_a_real_line(data_dir):
+    result = p.process(gpr.read(data_dir / "radar/mala/matgpr/DAT_0097.rd3"))
+    rows = slice(round(55 / result.dt_ns), round(110 / result.dt_ns))
+    assert np.abs(result.data[rows].mean(axis=1)).max() < 0.7 * result.data[rows].std()
+
+
+def test_the_default_chain_leaves_a_long_tail_of_noise_faint(data_dir):
+    result = p.process(gpr.read(data_dir / "radar/sns_dt1/gprpy-comoffs/XLINE00.DT1")).data
+    assert result[750:].std() < 0.12 * result[50:250].std()
 
 
 def clutter(scene, traces):

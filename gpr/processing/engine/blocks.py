@@ -18,12 +18,14 @@ Span = tuple[int, int]
 SAMPLE_TRACES = 512
 #: A block and its temporaries stay in the processor's cache.
 _BLOCK_SAMPLES = 1 << 19
-_RUN_TRACES = 8
 _MOST_REACH_SAMPLES = 1 << 21
 
 
 class LazyLine:
     """A `Line` whose traces are computed on demand: float32, and finite."""
+
+    #: A long line is sampled in runs of this many traces.
+    run_traces = 8
 
     def __init__(self, header: Header, shape: tuple[int, int], block_traces: int = 1) -> None:
         self.header = header
@@ -62,7 +64,7 @@ class LazyLine:
         count = self.shape[1]
         if count > 16 * limit:
             # Short runs, because a step that needs neighbours pays for them at every place read.
-            run = min(_RUN_TRACES, limit)
+            run = min(self.run_traces, limit)
             starts = np.linspace(0, count - run, limit // run).round().astype(int).tolist()
             return np.concatenate([self.block(start, start + run) for start in starts], axis=1)
         wanted = np.linspace(0, count - 1, min(limit, count)).round().astype(int)

@@ -9,12 +9,18 @@ from gpr.processing.estimators.curves import convex_floor, decimated, median_tra
 _ECHO_PERIODS = 4
 #: Noise ends up this many times weaker than the echoes.
 _NOISE_MARGIN = 3.0
+#: The margin rises to this as the part of the record that is only noise rises from the first to the second.
+_QUIET_MARGIN, _NOISE_SHARES = 10.0, (0.25, 0.5)
+#: A floor of noise stays within this factor.
+_LEVEL = 1.4
 _MOST_GAIN = 300.0
 #: In nepers a period (7 dB). A steeper gain would change the shape of a pulse.
 _STEEPEST = 0.8
 
 
-def decay_gain(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np.ndarray:
+def decay_gain(
+    traces: np.ndarray, dt_ns: float, antenna_mhz: float, noise_margin: float = _NOISE_MARGIN
+) -> np.ndarray:
     """One float32 gain for each row of traces (samples x traces) that are free of background.
 
     It starts at 1, never falls, and levels off as the echoes sink into noise. It follows what varies along
@@ -37,12 +43,27 @@ def decay_gain(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np.ndarr
     level = np.log(np.maximum(level, 1e-6 * level.max()))
     decay = _decay_under(level, period)
 
-    floor = max(_NOISE_MARGIN * np.exp(decay[-1]), np.exp(decay[0]) / _MOST_GAIN)
+    floor = max(noise_margin * np.exp(decay[-1]), np.exp(decay[0]) / _MOST_GAIN)
     rises = np.minimum(-np.diff(np.log(np.hypot(np.exp(decay), floor))), _STEEPEST / period)
     nepers = smoothed(
         np.interp(np.arange(samples), rows, np.cumsum(np.append(0, rises))), 1.5 * period * step
     )
     return np.exp(np.maximum.accumulate(nepers) - nepers[0]).astype(np.float32)
+
+
+def quiet_gain(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np.ndarray:
+    """As `decay_gain`, but the more of the record is only noise, the fainter that is left."""
+    traces = decimated(traces, 127)
+    if traces.shape[1] < 8:
+        return decay_gain(traces, dt_ns, antenna_mhz)
+    swing = np.abs(traces - median_trace(traces).astype(np.float32)[:, None])
+    level = smoothed(median_trace(swing), 2 * period_ns(antenna_mhz) / dt_ns)
+    # Noise is a level floor far under the echoes. A record with gain in it is level too, but has no floor.
+    end = np.median(level[-len(level) // 4 :])
+    is_floor = (level < _LEVEL * end) & (level > end / _LEVEL) & (np.arange(len(level)) > level.argmax())
+    share = is_floor.mean() * (np.quantile(level, 0.9) > _QUIET_MARGIN * end)
+    margin = np.interp(share, _NOISE_SHARES, (_NOISE_MARGIN, _QUIET_MARGIN))
+    return decay_gain(traces, dt_ns, antenna_mhz, float(margin))
 
 
 def _decay_under(level: np.ndarray, period: float) -> np.ndarray:

@@ -8,7 +8,7 @@ from gpr.processing.estimators.curves import convex_floor, decimated, median_tra
 from gpr.processing.estimators.direct_wave import find_direct_wave
 
 #: The direct wave lasts this many periods after its main peak.
-_DIRECT_PERIODS = 0.8
+DIRECT_PERIODS = 0.8
 #: An echo is over within this many periods; what lasts longer is ringing.
 _ECHO_PERIODS = 5
 #: Ringing beats: it has nulls up to this wide.
@@ -31,7 +31,7 @@ def background_trace(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np
     level = np.median(common)
     swing = common - level
     peak = find_direct_wave(common[:, None], dt_ns, antenna_mhz).time_ns / dt_ns
-    period = _pulse_period(swing, peak, period_ns(antenna_mhz) / dt_ns)
+    period = pulse_period(swing, peak, period_ns(antenna_mhz) / dt_ns)
 
     step = max(int(period / 6), 1)
     rows = np.arange(0, len(swing), step)
@@ -40,7 +40,7 @@ def background_trace(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np
     # An envelope is unsure at the end of a record, and a dip there would pull the whole decay down.
     sure = max(len(rows) - 1 - round(period / 2 / step), 0)
     strength[sure:] = strength[sure]
-    tail = min(int(np.searchsorted(rows, peak + _DIRECT_PERIODS * period)), len(rows) - 1)
+    tail = min(int(np.searchsorted(rows, peak + DIRECT_PERIODS * period)), len(rows) - 1)
     own = np.concatenate([strength[:tail], convex_floor(strength[tail:])])
     without_nulls = -without_bumps(own - strength, round(_NULL_PERIODS * period / step) + 1)
     own += without_bumps(without_nulls, round(_ECHO_PERIODS * period / step) + 1)
@@ -48,7 +48,7 @@ def background_trace(traces: np.ndarray, dt_ns: float, antenna_mhz: float) -> np
     return (level + swing * np.interp(np.arange(len(swing)), rows, share)).astype(np.float32)
 
 
-def _pulse_period(trace: np.ndarray, peak: float, nominal: float) -> float:
+def pulse_period(trace: np.ndarray, peak: float, nominal: float) -> float:
     """The direct wave's period in samples. Coupling to the ground can make it twice the nominal one."""
     pulse = trace[max(int(peak - nominal), 0) : int(peak + nominal) + 2]
     period = 2 * np.pi * np.linalg.norm(pulse) / max(float(np.linalg.norm(np.diff(pulse))), 1e-30)

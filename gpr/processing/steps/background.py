@@ -14,9 +14,9 @@ from gpr.processing.engine.step import Count, Step, interval_ns
 from gpr.processing.engine.threads import in_parallel
 from gpr.processing.estimators.curves import median_trace
 from gpr.processing.estimators.ringing import background_trace
+from gpr.processing.steps.local_background import WINDOW_TRACES, less_local_ringing, usual_window_traces
 from gpr.processing.steps.spectrum import with_antenna
 
-_WINDOW_TRACES = 201
 _RUN_ROWS = 32
 
 
@@ -24,24 +24,25 @@ _RUN_ROWS = 32
 def background(
     line: LazyLine,
     *,
-    method: Literal["auto", "mean", "median", "running", "svd"] = "auto",
+    method: Literal["auto", "local", "mean", "median", "running", "svd"] = "auto",
     window_traces: Count | None = None,
     components: Count | None = None,
 ) -> LazyLine:
     """Remove the direct wave and the antenna's ringing.
 
-    `auto` keeps flat echoes, such as a long gap or the back of an even lining. The other methods erase
-    them: the line's `mean` or `median` trace, a `running` mean of `window_traces` (201), or the first
-    `components` (1) of the `svd`.
+    `local` follows ringing that changes along the line, in windows of `window_traces` (8 m), and `auto`
+    takes one trace for the whole line. Both keep flat echoes, such as a long gap or the back of an even
+    lining. The other methods erase them: the line's `mean` or `median` trace, a `running` mean of
+    `window_traces` (201), or the first `components` (1) of the `svd`.
     """
-    for name, value, owner in (
-        ("window_traces", window_traces, "running"),
-        ("components", components, "svd"),
+    for name, value, owners in (
+        ("window_traces", window_traces, ("running", "local")),
+        ("components", components, ("svd",)),
     ):
-        if value and method != owner:
-            raise InputError(f"{name} belongs to method={owner}, not method={method}")
+        if value and method not in owners:
+            raise InputError(f"{name} belongs to method={' or '.join(owners)}, not method={method}")
     if method == "running":
-        window_traces = window_traces or _WINDOW_TRACES
+        window_traces = window_traces or WINDOW_TRACES
         return _less_running_mean(line, window_traces).choosing(window_traces=window_traces)
     if method == "svd":
         return _less_components(line, components or 1).choosing(components=components or 1)
@@ -50,6 +51,9 @@ def background(
     if method == "median":
         return less(line, median_trace(line.sample) if line.sample.size else np.zeros(line.shape[0]))
     line, mhz = with_antenna(line)
+    if method == "local":
+        window_traces = window_traces or usual_window_traces(line.header.dx_m, mhz)
+        return less_local_ringing(line, mhz, window_traces).choosing(window_traces=window_traces)
     return less(line, background_trace(line.sample, interval_ns(line), mhz))
 
 

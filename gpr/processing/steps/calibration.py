@@ -11,6 +11,7 @@ from gpr.processing.engine.fusion import relabelled
 from gpr.processing.engine.step import NotNegative, Permittivity, Positive, Step
 from gpr.processing.steps.depth import timed
 from gpr.processing.steps.hyperbola import HEIGHT_M, Paths, fit_hyperbola
+from gpr.processing.steps.hyperbola_search import fit_hyperbolas
 from gpr.processing.steps.spectrum import with_antenna
 
 
@@ -39,9 +40,9 @@ def permittivity(
 ) -> LazyLine:
     """Set the permittivity for `depth`, `migrate` and the depth axis.
 
-    Give its `value`; or the `time_ns` of the echo from a known `thickness_m`; or the rough apex (`at_m`,
-    `time_ns`) of a hyperbola from a point or a bar of `radius_m`. The fit allows for antennas `height_m`
-    over the surface, unless `paths` is `straight` or the textbook hyperbola fits clearly better.
+    With no argument it fits all of the line's clear hyperbolas. Or give its `value`; or the `time_ns` of
+    the echo from a known `thickness_m`; or the rough apex (`at_m`, `time_ns`) of one hyperbola. A fit allows
+    for bars of `radius_m`, and under 1 GHz for antennas `height_m` over the surface; `paths` overrides that.
     """
     if value is None:
         if time_ns and thickness_m and at_m is None:
@@ -51,6 +52,9 @@ def permittivity(
             line, _ = with_antenna(line)
             fit = fit_hyperbola(line, at_m, time_ns, radius_m=radius_m, height_m=height_m, paths=paths)
             value = fit.permittivity
+        elif not (time_ns or thickness_m) and at_m is None:
+            line, _ = with_antenna(line)
+            value = fit_hyperbolas(line, radius_m=radius_m, height_m=height_m, paths=paths).value
         else:
-            raise InputError("give value, or time_ns with thickness_m, or time_ns with at_m")
+            raise InputError("give nothing, or value, or time_ns with thickness_m, or time_ns with at_m")
     return relabelled(line, replace(line.header, permittivity=value)).choosing(value=value)

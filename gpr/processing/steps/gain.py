@@ -9,7 +9,7 @@ from gpr.processing.engine.blocks import LazyLine, TraceWise
 from gpr.processing.engine.fusion import scaled
 from gpr.processing.engine.operators import Banded
 from gpr.processing.engine.step import NotNegative, Positive, Step, interval_ns, times_ns
-from gpr.processing.estimators.decay import decay_gain
+from gpr.processing.estimators.decay import decay_gain, quiet_gain
 from gpr.processing.steps.filters import window_or_periods
 from gpr.processing.steps.spectrum import with_antenna
 
@@ -26,23 +26,24 @@ _AGC_RANGE = 1e5
 def gain(
     line: LazyLine,
     *,
-    method: Literal["auto", "power", "exponential"] = "auto",
+    method: Literal["auto", "quiet", "power", "exponential"] = "auto",
     power: NotNegative | None = None,
     db_per_ns: NotNegative | None = None,
 ) -> LazyLine:
     """Multiply every trace by one curve, which keeps the echoes' signs and their strength along the line.
 
-    `auto` undoes the line's own decay. `power` multiplies by the time in ns raised to `power` (1).
-    `exponential` rises by `db_per_ns` (40 dB over the record). Giving either value selects its method.
+    `auto` undoes the line's own decay. So does `quiet`, but it leaves a long tail of noise fainter. `power`
+    multiplies by the time in ns raised to `power` (1). `exponential` rises by `db_per_ns` (40 dB over the
+    record). Giving either value selects its method.
     """
     named = [name for name, value in (("power", power), ("exponential", db_per_ns)) if value is not None]
     methods = {method, *named} - {"auto"}
     if len(methods) > 1:
         raise InputError("power belongs to method=power and db_per_ns to method=exponential; give one")
     dt_ns = interval_ns(line)
-    if not methods:
+    if methods <= {"quiet"}:
         line, mhz = with_antenna(line)
-        return scaled(line, decay_gain(line.sample, dt_ns, mhz))
+        return scaled(line, (quiet_gain if methods else decay_gain)(line.sample, dt_ns, mhz))
 
     # Samples up to time zero take the first gain after it, so that they neither vanish nor become NaN.
     after_ns = np.maximum(times_ns(line), dt_ns if "power" in methods else 0)

@@ -1,9 +1,11 @@
 """Steps that choose, reorder or respace samples and traces."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gpr.errors import InputError
 from gpr.processing.engine.bad_traces import mended
@@ -11,6 +13,11 @@ from gpr.processing.engine.blocks import LazyLine, Rearranged
 from gpr.processing.engine.fusion import linear
 from gpr.processing.engine.operators import Banded, resample_taps, sinc_taps
 from gpr.processing.engine.step import Count, Index, Number, Positive, Step, interval_ns, spacing_m, times_ns
+from gpr.processing.estimators.track import known_positions, walked_m
+from gpr.processing.steps.time_zero import starting_later
+from gpr.radargram import ControlPoint, Fix, Header
+
+Position = TypeVar("Position", Fix, ControlPoint)
 
 MOST_SAMPLES = 65_536
 #: Resampling makes a line at most this many times longer or shorter.
@@ -19,6 +26,45 @@ _MOST_STRETCH = 100
 
 def _marks(places: Iterable[float], count: int) -> tuple[int, ...]:
     return tuple(sorted({round(place) for place in places if 0 <= round(place) < count}))
+
+
+def _moved(
+    line: LazyLine, place_of: Callable[[np.ndarray], np.ndarray], count: int, bends: ArrayLike = ()
+) -> Header:
+    """The header for `count` traces, among which `place_of` gives each old trace's place.
+
+    That function is straight between the old traces in `bends`.
+    """
+    header, origin, ends = line.header, line.header.origin, (0, line.shape[1] - 1)
+    old = np.union1d(origin.traces or ends, bends)
+    read = np.interp(old, origin.traces, origin.read_traces) if origin.traces else old
+    places, order = np.unique(place_of(old.astype(float)), return_index=True)
+    return replace(
+        header,
+        origin=origin._replace(traces=tuple(places.tolist()), read_traces=tuple(read[order].tolist())),
+        marks=_marks(place_of(np.array(header.marks, float)).tolist(), count),
+        fixes=_moved_positions(header.fixes, place_of, count),
+        control_points=_moved_positions(header.control_points, place_of, count),
+    )
+
+
+def _moved_positions(
+    positions: tuple[Position, ...], place_of: Callable[[np.ndarray], np.ndarray], count: int
+) -> tuple[Position, ...]:
+    """Those that fall off the line give one at its end, so that a crop between two keeps its track."""
+    if not positions:
+        return ()
+    table = np.array(positions, float)
+    table[:, 0] = place_of(table[:, 0])
+    table = table[np.argsort(table[:, 0], kind="stable")]
+    if table[-1, 0] < -0.5 or table[0, 0] > count - 0.5:
+        return ()
+    traces = np.unique(np.clip(table[:, 0].round(), 0, count - 1))
+    columns = (np.interp(traces, table[:, 0], column).tolist() for column in table.T[1:])
+    return tuple(
+        type(positions[0])(int(trace), first, second, None if np.isnan(height) else height)
+        for trace, first, second, height in zip(traces, *columns, strict=True)
+    )
 
 
 def _between(axis: np.ndarray, low: float | None, high: float | None, unit: str) -> tuple[int, int]:
@@ -54,7 +100,7 @@ def crop(
     whole, header = line, line.header
     if last - first < line.shape[1]:
         line = Rearranged(
-            replace(header, marks=_marks((mark - first for mark in header.marks), last - first)),
+            _moved(line, lambda trace: trace - first, last - first),
             (line.shape[0], last - first),
             lambda start, stop: whole.block(first + start, first + stop),
             line.block_traces,
@@ -63,7 +109,7 @@ def crop(
     if from_ns is not None or to_ns is not None:
         top, bottom = _between(times_ns(line), from_ns, to_ns, "ns")
         start_ns = None if start_ns is None else float(times_ns(line)[top])
-    header = replace(line.header, start_ns=start_ns)
+    header = starting_later(line.header, top * (header.dt_ns or 0), start_ns)
     return linear(line, lambda traces: traces[top:bottom], header)
 
 
@@ -72,11 +118,17 @@ def reverse(line: LazyLine) -> LazyLine:
     """Turn the line end for end, for a run made against the chainage."""
     count = line.shape[1]
     return Rearranged(
-        replace(line.header, marks=_marks((count - 1 - mark for mark in line.header.marks), count)),
+        _turned(_moved(line, lambda trace: count - 1 - trace, count)),
         line.shape,
         lambda start, stop: np.asfortranarray(line.block(count - stop, count - start)[:, ::-1]),
         line.block_traces,
     )
+
+
+def _turned(header: Header) -> Header:
+    """Right becomes left, and ahead behind."""
+    cross_m, along_m = header.cross_offset_m, header.along_offset_m
+    return replace(header, cross_offset_m=cross_m and -cross_m, along_offset_m=along_m and -along_m)
 
 
 @Step
@@ -84,7 +136,7 @@ def stack(line: LazyLine, *, traces: Count = 2) -> LazyLine:
     """Replace each run of `traces` traces by its mean. Dead and clipped ones are left out."""
     if traces > _MOST_STRETCH * 10:
         raise InputError(f"traces is {traces}, but the limit is {_MOST_STRETCH * 10}")
-    sound, header, count = mended(line), line.header, -(-line.shape[1] // traces)
+    sound, count = mended(line), -(-line.shape[1] // traces)
 
     def block(start: int, stop: int) -> np.ndarray:
         given = sound.block(start * traces, min(stop * traces, line.shape[1])).T
@@ -92,8 +144,8 @@ def stack(line: LazyLine, *, traces: Count = 2) -> LazyLine:
         alive = runs.any(axis=2).sum(axis=1, dtype=np.float32)
         return (runs.sum(axis=1) / np.maximum(alive, 1)[:, None]).T
 
-    marks = _marks((mark // traces for mark in header.marks), count)
-    header = replace(header, dx_m=header.dx_m and header.dx_m * traces, marks=marks)
+    header = _moved(line, lambda trace: (trace - (traces - 1) / 2) / traces, count)
+    header = replace(header, dx_m=header.dx_m and header.dx_m * traces)
     return Rearranged(header, (line.shape[0], count), block, sound.block_traces // traces)
 
 
@@ -116,12 +168,22 @@ def resample(line: LazyLine, *, dt_ns: Positive | None = None, dx_m: Positive | 
 
 
 @Step
-def distance(line: LazyLine, *, mark_spacing_m: Positive, dx_m: Positive | None = None) -> LazyLine:
-    """Space the traces evenly, given that the marks were made every `mark_spacing_m`.
+def distance(
+    line: LazyLine, *, mark_spacing_m: Positive | None = None, dx_m: Positive | None = None
+) -> LazyLine:
+    """Space the traces evenly, by marks made every `mark_spacing_m`, or else by the line's positions.
 
-    The result runs from the first mark to the last, since nothing tells the distance outside them. Marks
-    that look missed or doubled stop the step. `dx_m` defaults to about the mean spacing of the traces.
+    The result runs from the first mark or position to the last, since nothing tells the distance outside
+    them. Marks that look missed or doubled stop the step. `dx_m` defaults to about the traces' mean spacing.
     """
+    if mark_spacing_m is None:
+        if not (line.header.fixes or line.header.control_points):
+            raise InputError(
+                "the line has no positions; write distance:mark_spacing_m=VALUE to use its marks"
+            )
+        known, known_m = walked_m(known_positions(line.header))
+        dx_m = dx_m or float(f"{known_m[-1] / (known[-1] - known[0]):.2g}")
+        return respaced(line, known, known_m, dx_m, pauses=True).choosing(dx_m=dx_m)
     marks = np.array(sorted(set(line.header.marks)))
     if len(marks) < 2:
         raise InputError(f"the line has {len(marks)} mark(s), and two or more are needed")
@@ -139,9 +201,17 @@ def distance(line: LazyLine, *, mark_spacing_m: Positive, dx_m: Positive | None 
     return respaced(line, marks, mark_spacing_m * np.arange(len(marks)), dx_m).choosing(dx_m=dx_m)
 
 
-def respaced(line: LazyLine, known: np.ndarray, known_m: np.ndarray, dx_m: float) -> LazyLine:
-    """A trace every `dx_m`, given the distances of some traces and an even pace between them."""
+def respaced(
+    line: LazyLine, known: np.ndarray, known_m: np.ndarray, dx_m: float, pauses: bool = False
+) -> LazyLine:
+    """A trace every `dx_m`, given the distances of some traces and an even pace between them.
+
+    With `pauses`, the antenna may have stood still for any number of traces.
+    """
     strides = dx_m * np.diff(known) / np.maximum(np.diff(known_m), 1e-12)
+    if pauses:
+        mean = dx_m * (known[-1] - known[0]) / known_m[-1]
+        strides = np.clip(strides, mean / 2, mean * 2)
     if not 1 / _MOST_STRETCH <= strides.min() <= strides.max() <= _MOST_STRETCH:
         raise InputError(f"dx_m={dx_m:g} is not within a factor of {_MOST_STRETCH} of the traces' spacing")
     sound, count = mended(line), int(known_m[-1] / dx_m + 1e-6) + 1
@@ -153,6 +223,11 @@ def respaced(line: LazyLine, known: np.ndarray, known_m: np.ndarray, dx_m: float
         low = int(indices.min())
         return Banded(indices - low, weights).across(sound.block(low, int(indices.max()) + 1))
 
-    marks_m = np.interp(line.header.marks, known, known_m)
-    header = replace(line.header, dx_m=dx_m, marks=_marks(np.minimum(marks_m / dx_m, count - 1), count))
+    def place_of(traces: np.ndarray) -> np.ndarray:
+        within = np.clip(traces, known[0], known[-1])
+        beyond = (traces - within) / np.where(traces < within, strides[0], strides[-1])
+        return np.interp(within, known, known_m) / dx_m + beyond
+
+    marks = _marks(np.minimum(np.interp(line.header.marks, known, known_m) / dx_m, count - 1), count)
+    header = replace(_moved(line, place_of, count, known), dx_m=dx_m, marks=marks)
     return Rearranged(header, (line.shape[0], count), block, int(sound.block_traces / max(strides.max(), 1)))

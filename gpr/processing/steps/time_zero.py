@@ -24,6 +24,12 @@ def antenna_offset_m(header: Header) -> float | None:
     return usual_offset_m(header.antenna_mhz) if header.antenna_mhz else None
 
 
+def starting_later(header: Header, cut_ns: float, start_ns: float | None) -> Header:
+    """The header once `cut_ns` are cut from the top of the record."""
+    origin = header.origin._replace(first_ns=header.origin.first_ns + cut_ns)
+    return replace(header, start_ns=start_ns, origin=origin)
+
+
 @Step
 def time_zero(
     line: LazyLine, *, at_ns: Number | None = None, per_trace: bool = False, trim: bool = True
@@ -47,7 +53,7 @@ def time_zero(
         raise InputError(f"time zero at {at_ns:g} ns leaves nothing of a record of {samples * dt_ns:g} ns")
     if trim and at_ns > 0:
         shift = Banded(*resample_taps(samples, dt_ns, at_ns + dt_ns * np.arange(remaining)))
-        return linear(line, shift, replace(line.header, start_ns=0.0)).choosing(at_ns=at_ns)
+        return linear(line, shift, starting_later(line.header, at_ns, 0.0)).choosing(at_ns=at_ns)
     return relabelled(line, replace(line.header, start_ns=0.0 - at_ns)).choosing(at_ns=at_ns)
 
 
