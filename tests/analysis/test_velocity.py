@@ -31,7 +31,7 @@ def test_a_real_slab_gives_the_value_that_focuses_its_bars(data_dir, name, bars)
 
 
 @pytest.mark.parametrize(
-    ("name", "apex", "value"), [(IET, (0.82, 0.95), 5.8), (IET, (0.165, 0.95), 5.8), (FHWA, (1.0, 1.3), 8.8)]
+    ("name", "apex", "value"), [(IET, (0.82, 0.95), 5.8), (IET, (0.165, 0.95), 5.8), (FHWA, (1.07, 1.3), 8.8)]
 )
 def test_one_picked_bar_of_a_real_slab(data_dir, name, apex, value):
     line = processing.process(gpr.read(data_dir / name))

@@ -83,7 +83,7 @@ def test_without_steps_the_samples_are_unchanged(file, tmp_path):
         ("agc:window_ns=nan", "must be a number"),
         ("stack:traces=2.5", "whole number"),
         ("background:method=avg", "one of auto, local, mean"),
-        ("distance", "needs mark_spacing_m"),
+        ("distance:mark_spacing_m=0", "mark_spacing_m is"),
     ],
 )
 def test_a_mistyped_step_is_wrong_usage(file, tmp_path, step, hint):

@@ -32,6 +32,8 @@ _LEAST_COHERENCE = 0.85
 _CLEARLY_BETTER = 5
 #: Less of a bend than this, in periods, is a flat echo.
 _LEAST_MOVEOUT = 0.25
+#: Sooner than this after the direct wave, in periods, an echo is mixed with it.
+_SOONEST = 1.1
 _LEAST_TRACES, _ROWS_PER_PERIOD, _TRACES_PER_WAVELENGTH = 5, 16, 20
 _PLANE_WAVES = 300
 #: Each round of the search tries these steps in log permittivity, place and time, and then narrows.
@@ -168,6 +170,8 @@ class Section:
         if coherence < _LEAST_COHERENCE or not is_bent or flanks[0] < flanks[1] / 2:
             return None
         apex_ns, ahead = apex.time_ns - float(early_ns[times.argmin()]), np.unwrap(ahead)
+        if apex_ns < self.offset_m / LIGHT_M_PER_NS + _SOONEST * period:
+            return None
         times += apex_ns - apex.time_ns - (ahead - ahead[times.argmin()]) / radians_per_ns
         depth_m = float(self.centre_m(apex.permittivity, apex.time_ns)) - self.radius_m
         curve = tuple(self.along_m[columns].tolist()), tuple(times.tolist())

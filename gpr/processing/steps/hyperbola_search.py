@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gpr.errors import InputError
-from gpr.physics import LIGHT_M_PER_NS, period_ns, speed_m_per_ns, wavelength_m
+from gpr.physics import period_ns, speed_m_per_ns, wavelength_m
 from gpr.processing.engine.blocks import lazy
 from gpr.processing.engine.step import spacing_m
 from gpr.processing.engine.threads import serial_blas
@@ -23,8 +23,6 @@ _TRIED = (2.5, 4, 6, 9, 14, 24)
 _FAINTEST = 0.1
 #: Nobody has pointed at these echoes, so they must be clearer than one that was picked.
 _LEAST_COHERENCE = 0.95
-#: Sooner than this after the direct wave, in periods, an echo is mixed with it.
-_SOONEST = 1.1
 #: The cleanest echo still has errors that its coherence does not show.
 _MISFIT_FLOOR = 0.005
 #: Hyperbolas within this part of the value agree with it. They must weigh as much as one very clean one.
@@ -96,7 +94,7 @@ def _clear_ones(section: Section, paths: Paths) -> list[Hyperbola]:
             for other in apexes
             if other is not apex
         )
-        if not is_crowded and fit.time_ns > section.offset_m / LIGHT_M_PER_NS + _SOONEST * period_ns(mhz):
+        if not is_crowded:
             clear.append(fit)
     return clear
 
