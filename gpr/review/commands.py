@@ -27,7 +27,6 @@ class Command(BaseModel):
     seen: int = Field(ge=0, lt=1 << 62)
     line: int
     key: str = ""
-    start: float = 0
     #: A class, a note or a file's name.
     text: str = ""
     span: _Pair = (0, 0)
@@ -37,7 +36,7 @@ class Command(BaseModel):
     def carry_out(self, folder: OutputFolder) -> list[Edit]:
         """Gives what an undo or a redo has touched."""
         review = Review(folder, self.tab, seen=self.seen, stamp=self.stamp, request=self.request)
-        finding = FindingKey(self.line, self.key, self.start)
+        finding = FindingKey(self.line, self.key)
         match self.action:
             case "undo":
                 return review.undo()

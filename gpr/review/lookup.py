@@ -1,11 +1,11 @@
 """From the ways in which a caller may name a finding, a line, a file, a place or a class, to the thing."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from gpr.errors import InputError
 from gpr.io.user_text import suggestion
 from gpr.review.journal import Conflict
-from gpr.review.placing import keys_of
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import LineResult, Results
@@ -13,11 +13,10 @@ from gpr.survey.positions import position_key
 
 
 class FindingKey(NamedTuple):
-    """How the page names a finding. `start` tells apart the pieces of one that a new survey has parted."""
+    """How the page names a finding."""
 
     line: int
     key: str
-    start: float
 
 
 Which = Defect | FindingKey
@@ -27,15 +26,26 @@ WhichLine = LineResult | int | str
 Place = float | str
 
 
-def find_defect(results: Results, finding: Which) -> tuple[LineResult, Defect]:
-    if isinstance(finding, FindingKey):
-        line, key = find_line(results, finding.line), finding.key
+def findings_of(line: LineResult) -> list[Defect]:
+    """In order, with the rejected ones, and apart although the report may join them."""
+    every = (finding for defect in (*line.defects, *line.rejected) for finding in defect.findings)
+    return sorted(every, key=lambda finding: finding.start)
+
+
+def find_findings(results: Results, which: Which) -> tuple[LineResult, list[Defect]]:
+    """A finding as it is now, or all that a defect of the report joins."""
+    if isinstance(which, FindingKey):
+        line, keys = find_line(results, which.line), [which.key]
     else:
-        line, key = find_line(results, finding.parts[0].source.entry.label), keys_of(finding)[0]
-    for defect in sorted(line.findings, key=lambda defect: abs(defect.start - finding.start)):
-        if key in keys_of(defect):
-            return line, defect
-    raise Conflict
+        line, keys = find_line(results, which.parts[0].source.entry.label), [f.key for f in which.findings]
+    if not all(key in _by_key(line) for key in keys):
+        raise Conflict
+    return line, [_by_key(line)[key] for key in keys]
+
+
+@lru_cache(maxsize=8)
+def _by_key(line: LineResult) -> dict[str, Defect]:
+    return {finding.key: finding for finding in findings_of(line)}
 
 
 def find_line(results: Results, which: WhichLine) -> LineResult:

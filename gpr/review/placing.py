@@ -1,6 +1,5 @@
 """From what a person points at on a line, in places and times, to the files that are shown there."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.review.edits import Box, Source, Stroke, StrokeKind
-from gpr.survey.grading.defects import Defect, DefectPart
+from gpr.survey.grading.defects import DefectPart
 from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import LineResult
 from gpr.survey.grading.spans import intersection, union
-from gpr.survey.verdicts import ReviewedFinding
 
 
 def source_of(file: FileResult) -> Source:
@@ -22,24 +20,14 @@ def source_of(file: FileResult) -> Source:
 
 def box_of(part: DefectPart) -> Box:
     f = part.finding
-    return Box(source_of(part.source), f.x0, f.y0, f.x1, f.y1, f.top)
-
-
-def keys_of(defect: Defect) -> list[str]:
-    """A model's finding keeps its key when it is judged."""
-    return list(dict.fromkeys(map(_key, defect.parts)))
-
-
-def _key(part: DefectPart) -> str:
-    if isinstance(f := part.finding, ReviewedFinding):
-        return f.key
-    facts = f"{Source.of(part.source).key} {f.label} {f.x0:.2f} {f.y0:.2f} {f.x1:.2f} {f.y1:.2f}"
-    return hashlib.sha256(facts.encode(errors="replace")).hexdigest()[:16]
+    return Box(
+        source_of(part.source), f.x0, f.y0, f.x1, f.y1, f.top, (f.height_m, f.least_height_m, f.most_height_m)
+    )
 
 
 def box_in_file(file: FileResult, x0: float, y0: float, x1: float, y1: float) -> Box:
     """Cut to the file, and with its top where a model's box would have it."""
-    _check_finite(x0, y0, x1, y1)
+    check_finite(x0, y0, x1, y1)
     samples, traces = file.shape
     x0, x1 = np.clip(sorted((x0, x1)), 0, traces - 1).tolist()
     upper, lower = sorted((y0, y1))
@@ -54,7 +42,7 @@ def box_in_file(file: FileResult, x0: float, y0: float, x1: float, y1: float) ->
 def boxes_on(line: LineResult, ends: Sequence[float], times: Sequence[float]) -> tuple[Box, ...]:
     """One for each file, from where it is first shown in the stretch to where it is last."""
     boxes = []
-    for file, spans in _shown(line, *ends):
+    for file, spans in shown_files(line, *ends):
         x0, x1 = file.placement.trace(spans.ravel()[[0, -1]]).tolist()
         y0, y1 = file.sample(times).tolist()
         boxes.append(box_in_file(file, x0, y0, x1, y1))
@@ -65,11 +53,11 @@ def strokes_on(
     line: LineResult, kind: StrokeKind, places: Sequence[float], times: Sequence[float] | None = None
 ) -> list[Stroke]:
     """`places` rise. With `times`, the strokes follow those points."""
-    _check_finite(*places, *(times or ()))
-    strokes = []
-    for file, spans in _shown(line, places[0], places[-1]):
-        if kind.endswith("back") and not len(file.assessment.structure.back.traces):
-            raise InputError(f"no thickness was read from {file.entry.label}, so none can be corrected")
+    check_finite(*places, *(times or ()))
+    strokes, (start, end) = [], (places[0], places[-1])
+    for file, spans in shown_files(line, start, end):
+        if kind.endswith("back"):
+            spans = intersection(_widened(file, spans), union([(start, end)]))
         for low, high in spans.tolist():
             at = np.array([low, *(place for place in places if low < place < high), high])
             traces = file.placement.trace(at)
@@ -78,13 +66,22 @@ def strokes_on(
             if ((samples < 0) | (samples > file.shape[0] - 1)).any():
                 raise InputError("the lining's back must lie inside the record")
             strokes.append(
-                Stroke(source_of(file), kind, tuple(traces[order].tolist()), tuple(samples.tolist()))
+                Stroke(source_of(file), tuple(traces[order].tolist()), kind, tuple(samples.tolist()))
             )
     return strokes
 
 
-def _shown(line: LineResult, start: float, end: float) -> list[tuple[FileResult, np.ndarray]]:
-    _check_finite(start, end)
+def _widened(file: FileResult, spans: np.ndarray) -> np.ndarray:
+    """The back at a join is read between two points, of which one lies where the other file is shown."""
+    traces = file.assessment.structure.back.traces
+    if file.is_image or len(traces) < 2:
+        raise InputError(f"no thickness was read from {file.entry.label}, so none can be corrected")
+    step = np.abs(np.diff(file.placement.place(traces))).max()
+    return intersection(union(spans + np.array([-step, step])), union([file.placement.span]))
+
+
+def shown_files(line: LineResult, start: float, end: float) -> list[tuple[FileResult, np.ndarray]]:
+    check_finite(start, end)
     wanted = union([(start, end)])
     shown = [(one, spans) for one, owned in line.owned.items() if len(spans := intersection(owned, wanted))]
     if not shown:
@@ -92,6 +89,6 @@ def _shown(line: LineResult, start: float, end: float) -> list[tuple[FileResult,
     return shown
 
 
-def _check_finite(*values: float) -> None:
+def check_finite(*values: float) -> None:
     if not all(map(math.isfinite, values)):
         raise InputError("places and times must be finite numbers")

@@ -1,7 +1,7 @@
 """All that a person can do in a review. The page and Python programs both go through here."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,25 +10,25 @@ from gpr.review.edits import Box, Edit, Judgement, StrokeKind, new_key
 from gpr.review.folder import OutputFolder, ReviewState
 from gpr.review.issuing import issue
 from gpr.review.journal import Conflict
-from gpr.review.judging import judgements_of, relabelled, resized
+from gpr.review.judging import Changes, judged, relabelled, resized, sparing
 from gpr.review.lookup import (
     Place,
     Which,
     WhichLine,
-    find_defect,
     find_file,
+    find_findings,
     find_label,
     find_line,
+    findings_of,
     places_of,
 )
-from gpr.review.placing import box_in_file, boxes_on, keys_of, source_of, strokes_on
+from gpr.review.placing import box_in_file, boxes_on, source_of, strokes_on
+from gpr.review.unused import carried_over, discarded
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
 
 MOST_NOTE_CHARACTERS = 2000
 _MOST_POINTS = 20_000
-
-Changes = Mapping[str, Edit | None]
 
 
 class Review:
@@ -62,7 +62,7 @@ class Review:
         """Those of one line or of all, in order, with the rejected ones."""
         results = self.results
         lines = results.lines if line is None else [find_line(results, line)]
-        return [defect for one in lines for defect in one.findings]
+        return [finding for one in lines for finding in findings_of(one)]
 
     def accept(self, finding: Which, *, drilled: bool = False) -> None:
         self._judge("accept", finding, lambda j: replace(j, verdict="drilling" if drilled else "eye"))
@@ -86,25 +86,29 @@ class Review:
         """Give it the box of `draw`. This confirms it too."""
 
         def changes(state: ReviewState) -> Changes:
-            line, defect = find_defect(state.results, finding)
+            line, (first, *others) = find_findings(state.results, finding)
+            if others:
+                raise InputError("that defect joins several findings; resize one of its `findings`")
             boxes = boxes_on(line, places_of(state.results, start, end), (upper, lower))
-            return resized(judgements_of(state.snapshot.edits, line, defect), defect, boxes)
+            return judged(state.snapshot.edits, line, first, lambda j: resized(j, boxes))
 
         self._step("resize", changes)
 
     def reset(self, finding: Which) -> None:
         """Forget all that was said of it. A drawn one goes, and a model's is unreviewed again."""
-        self._step("reset", lambda state: dict.fromkeys(keys_of(find_defect(state.results, finding)[1])))
+        self._judge("reset", finding, lambda _: None)
 
     def draw(self, line: WhichLine, label: str, start: Place, end: Place, upper: float, lower: float) -> str:
         """Add a missed defect by its box: `upper` and `lower` are ns after time zero, or an image's rows."""
         return self._draw(
-            label, lambda r: boxes_on(find_line(r, line), places_of(r, start, end), (upper, lower))
+            line, label, lambda r: boxes_on(find_line(r, line), places_of(r, start, end), (upper, lower))
         )
 
     def draw_in_file(self, file: str, label: str, x0: float, y0: float, x1: float, y1: float) -> str:
         """The same by trace and sample indices, as in `defects.csv`."""
-        return self._draw(label, lambda results: (box_in_file(find_file(results, file), x0, y0, x1, y1),))
+        return self._draw(
+            file, label, lambda results: (box_in_file(find_file(results, file), x0, y0, x1, y1),)
+        )
 
     def check(self, line: WhichLine, start: Place | None = None, end: Place | None = None) -> None:
         """Say that this stretch, by default all the line, holds no defects but those that are marked."""
@@ -136,13 +140,23 @@ class Review:
         """Apply the edits of an earlier version of this file to the present one, which has the same size."""
 
         def changes(state: ReviewState) -> Changes:
-            new = source_of(find_file(state.results, file))
+            new = source_of(present := find_file(state.results, file))
             old = [source for source, _ in state.orphans if source.is_earlier(new)]
             if not old:
                 raise InputError(f"there are no edits on an earlier {file} with as many traces and samples")
-            return {key: edit.moved(old[-1].key, new) for key, edit in state.snapshot.edits.items()}
+            return carried_over(state.snapshot.edits, old[-1], present)
 
         self._step("carry_over", changes)
+
+    def discard_unused(self, file: str) -> None:
+        """Drop the edits on data that the survey had by this name, and has no more."""
+
+        def changes(state: ReviewState) -> Changes:
+            if not (sources := {source.key for source, _ in state.orphans if source.name == file}):
+                raise InputError(f"there are no unused edits on {file}")
+            return discarded(state.snapshot.edits, sources)
+
+        self._step("discard_unused", changes)
 
     def undo(self) -> list[Edit]:
         """Gives the edits that it touched, which are none if there was nothing to undo."""
@@ -170,22 +184,22 @@ class Review:
 
         self.folder.journal.take_step(self._author, self._request or new_key(), action, self._seen, on_latest)
 
-    def _judge(self, action: str, finding: Which, change: Callable[[Judgement], Judgement]) -> None:
+    def _judge(self, action: str, which: Which, change: Callable[[Judgement], Judgement | None]) -> None:
         def changes(state: ReviewState) -> Changes:
-            judgements = judgements_of(state.snapshot.edits, *find_defect(state.results, finding))
-            changed = {key: change(judgement) for key, judgement in judgements.items()}
-            return {
-                key: None if j.verdict == "unreviewed" and not j.note else j for key, j in changed.items()
-            }
+            line, findings = find_findings(state.results, which)
+            edits = state.snapshot.edits
+            return {key: new for one in findings for key, new in judged(edits, line, one, change).items()}
 
         self._step(action, changes)
 
-    def _draw(self, label: str, boxes: Callable[[Results], tuple[Box, ...]]) -> str:
+    def _draw(self, line: WhichLine, label: str, boxes: Callable[[Results], tuple[Box, ...]]) -> str:
         key = self._request or new_key()
-        self._step(
-            "draw",
-            lambda s: {key: Judgement(find_label(s.results, label), 1.0, boxes(s.results), "eye", "drawn")},
-        )
+
+        def changes(state: ReviewState) -> Changes:
+            drawn = Judgement(find_label(state.results, label), 1.0, boxes(state.results), "eye", "drawn")
+            return {key: sparing(state.snapshot.edits, find_line(state.results, line), drawn, key)}
+
+        self._step("draw", changes)
         return key
 
     def _stretch(self, kind: StrokeKind, which: WhichLine, start: Place | None, end: Place | None) -> None:

@@ -18,7 +18,7 @@ from gpr.review.commands import Command
 from gpr.review.folder import OutputFolder, ReviewState
 from gpr.review.issuing import ISSUED, next_revision, revisions
 from gpr.review.journal import Conflict
-from gpr.review.placing import keys_of
+from gpr.review.lookup import findings_of
 from gpr.review.report_refresher import ReportRefresher
 from gpr.review.review import MOST_NOTE_CHARACTERS, Review
 from gpr.review.views import Json, place_of, view_of
@@ -127,7 +127,7 @@ def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
     @app.get("/pictures/<key>")
     def picture(key: str) -> ResponseReturnValue:
         results = folder.now().results
-        defects = (defect for line in results.lines for defect in line.findings if key in keys_of(defect))
+        defects = (defect for line in results.lines for defect in findings_of(line) if defect.key == key)
         defect = next(defects, None) or abort(404)
         return Response(
             defect_thumbnail(defect, Naming.of(results).colour(defect.label)), mimetype="image/jpeg"

@@ -12,7 +12,8 @@ from gpr.report.tile_packs import TilePacks
 from gpr.report.viewer_data import unassessed_data, viewer_data
 from gpr.review.edits import Edit, Judgement, Source
 from gpr.review.folder import ReviewState
-from gpr.review.placing import keys_of, source_of
+from gpr.review.lookup import findings_of
+from gpr.review.placing import source_of
 from gpr.survey.grading.coverage import unassessed_for
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
@@ -40,7 +41,7 @@ def view_of(state: ReviewState, naming: Naming, index: int | None, known_scene: 
         "notices": _notices(state, naming),
         "lines": lines,
         "line": index,
-        "findings": [_finding(defect, line, results, naming) for defect in line.findings],
+        "findings": [_finding(defect, line, results, naming) for defect in findings_of(line)],
         "checked": line.checked.tolist(),
         "unchecked": _unchecked(line).tolist(),
         "corrected": line.corrected.tolist(),
@@ -95,7 +96,7 @@ def _summary(line: LineResult, naming: Naming) -> Json:
 
 def _finding(defect: Defect, line: LineResult, results: Results, naming: Naming) -> Json:
     return {
-        "keys": keys_of(defect),
+        "keys": [defect.key],
         "no": defect.number or None,
         "label": defect.label,
         "score": None if defect.origin == "drawn" else round(defect.score, 2),

@@ -16,7 +16,9 @@ CONFIRMED: tuple[Verdict, ...] = ("eye", "drilling")
 class ReviewedFinding(Finding):
     """A finding that the review holds, and that no model can change any more."""
 
+    #: Its own identity, and the judgement that it is a box of. They are the same for the first box.
     key: str
+    judgement: str
     verdict: Verdict
     origin: Origin
     note: str
@@ -28,3 +30,6 @@ class ReviewOverlay:
     #: From trace to trace: what a person has looked over, and where the lining's back is theirs.
     checked: tuple[tuple[float, float], ...] = ()
     corrected: tuple[tuple[float, float], ...] = ()
+    #: Where the bars and the arches are theirs.
+    edited_rebar: tuple[tuple[float, float], ...] = ()
+    edited_arches: tuple[tuple[float, float], ...] = ()

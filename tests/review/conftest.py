@@ -47,6 +47,13 @@ class Site:
         assert old in text
         (self.raw / "survey.toml").write_text(text.replace(old, new))
 
+    def change_a_byte(self, name):
+        content = (self.raw / name).read_bytes()
+        (self.raw / name).write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+        result = self.detect()
+        self.find(FINDINGS)
+        return result
+
     def find(self, findings):
         """As if a model had found just these."""
         store = Store(self.out)
@@ -54,8 +61,8 @@ class Site:
         for file in record.files:
             chunk = read_chunk(path := store.chunk_path(file.fingerprint, 0))
             boxes = [
-                Finding(label, 0.8, x0, y0, x1, y1, y0 + chunk.margin_samples)
-                for label, x0, x1, y0, y1 in findings.get(file.entry.name, ())
+                Finding(label, 0.8, x0, y0, x1, y1, y0 + chunk.margin_samples, *heights_m)
+                for label, x0, x1, y0, y1, *heights_m in findings.get(file.entry.name, ())
             ]
             chunk = replace(chunk, assessment=replace(chunk.assessment, findings=boxes))
             path.write_bytes(encode(chunk, list(zip(chunk.tiles[path], read_jpegs(path), strict=True))))

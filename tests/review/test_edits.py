@@ -88,7 +88,8 @@ def test_verdicts_outlast_another_model(site):
     checked = [[380, 384.4], [385.6, 392], [393, 405.6], [410, 420]]
     assert review.lines[2].checked - 12_000 == pytest.approx(np.array(checked))
     review.accept(review.findings("crown")[4])
-    assert site.seen("crown")[3:-1] == [("TK", 399, 410, "eye")]
+    assert site.seen("crown")[3:-1] == [("TK", 399, 405.6, "eye"), ("TK", 405.6, 410, "eye")]
+    assert [round(d.length_m, 2) for d in review.lines[2].defects if d.label == "TK"] == [11]
 
 
 def test_a_verdict_holds_in_a_file_that_overlaps(site):

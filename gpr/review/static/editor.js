@@ -19,7 +19,7 @@ export class Editor {
   }
 
   change(finding, edit, changes) {
-    if (!finding || !this.edit({ key: finding.keys[0], start: finding.span[0], ...edit })) return false;
+    if (!finding || !this.edit({ key: finding.keys[0], ...edit })) return false;
     Object.assign(finding, changes);
     this.desk.render();
     return true;

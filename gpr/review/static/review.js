@@ -134,7 +134,7 @@ note.onblur = () => {
   const { finding, seen, before } = writing ?? {}, text = note.value.trim();
   // A note is kept waiting even while the server is gone, since typing it again would be tedious.
   if (finding && text !== before) {
-    link.send({ action: "note", key: finding.keys[0], start: finding.span[0], text, seen });
+    link.send({ action: "note", key: finding.keys[0], text, seen });
     if (desk.finding?.keys.includes(finding.keys[0])) desk.finding.note = text;
   }
   writing = null;

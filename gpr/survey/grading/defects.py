@@ -1,7 +1,12 @@
-"""From the findings of a line's files to its defects: one each, with place, length and grade."""
+"""From the boxes in a line's files to its findings, and from those to the defects of the report.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+A finding is what a person judges: one box, or one for each file that it crosses. Confirmed findings of one
+class that touch are one defect in the report, and stay apart in the review.
+"""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,8 +19,13 @@ from gpr.survey.verdicts import CONFIRMED, Origin, ReviewedFinding, Verdict
 
 #: A box stops about this short of a file's end although the defect goes on.
 _END_M = 0.25
-#: Judged boxes of one class this near each other are one defect.
+#: Confirmed findings of one class this near each other are one defect.
 _TOUCHING = 0.01
+
+
+def box_key(digest: str, channel: int, x0: float, y0: float, x1: float, y1: float) -> str:
+    """A box's identity. It follows from the file's bytes, so that no change of the survey alters it."""
+    return hashlib.sha256(f"{digest} {channel} {x0:.3f} {y0:.3f} {x1:.3f} {y1:.3f}".encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,12 @@ class DefectPart:
     @property
     def times(self) -> np.ndarray:
         return self.source.time([self.finding.y0, self.finding.y1])
+
+    @property
+    def key(self) -> str:
+        if isinstance(f := self.finding, ReviewedFinding):
+            return f.key
+        return box_key(self.source.digest, self.source.reading.channel or 0, f.x0, f.y0, f.x1, f.y1)
 
 
 @dataclass(frozen=True)
@@ -52,6 +68,34 @@ class Defect:
     is_open: bool
     #: Counted from 1 through the whole report.
     number: int = 0
+    #: The greatest height of a gap or void, if the model gave one, and its range.
+    height_m: float | None = None
+    least_height_m: float | None = None
+    most_height_m: float | None = None
+    #: The range of `top_m`, and the design thickness there.
+    least_top_m: float | None = None
+    most_top_m: float | None = None
+    design_m: float | None = None
+    #: `grade` is the worse of these.
+    length_grade: int | None = None
+    thickness_grade: int | None = None
+    #: The other lines of its position that show it too.
+    also_seen: tuple[str, ...] = ()
+    #: The findings that it joins, in order, if they are several.
+    joined: tuple["Defect", ...] = ()
+
+    @property
+    def findings(self) -> tuple["Defect", ...]:
+        """As the review lists them, each with this defect's number."""
+        return tuple(replace(finding, number=self.number) for finding in self.joined) or (self,)
+
+    @property
+    def key(self) -> str:
+        """A finding keeps it through verdicts, changes and new runs. A defect has its first finding's."""
+        if self.joined:
+            return self.joined[0].key
+        first = (finding.key for finding in self._judged if finding.key == finding.judgement)
+        return next(first, None) or min(part.key for part in self.parts)
 
     @property
     def is_placed(self) -> bool:
@@ -64,9 +108,9 @@ class Defect:
         return min(edges), max(edges)
 
     @property
-    def is_held(self) -> bool:
-        """Whether it comes from the review, and no longer from the model."""
-        return bool(self._judged)
+    def judgement(self) -> str | None:
+        """The key of the review's edit that holds this finding. One that is still the model's has none."""
+        return next((finding.judgement for finding in self._judged), None)
 
     @property
     def verdict(self) -> Verdict:
@@ -96,9 +140,25 @@ def defects_of(
         for file in files
         for finding in (file.review.rejected if rejected else file.assessment.findings)
     ]
-    groups = overlap_groups(parts, lambda part: (part.start - _END_M, part.end + _END_M), _is_same)
     recorded = union((low - _END_M / 2, high + _END_M / 2) for low, high in (p.placement.span for p in files))
-    return [_defect(group, has_metres, recorded, rules) for group in groups]
+    findings = [
+        _defect(group, has_metres, recorded, rules) for group in overlap_groups(parts, _reach, _is_same)
+    ]
+
+    def joining(group: list[Defect]) -> Defect:
+        whole = _defect([part for finding in group for part in finding.parts], has_metres, recorded, rules)
+        return replace(whole, joined=tuple(sorted(group, key=_reach)))
+
+    groups = overlap_groups(findings, _reach, _is_one_defect)
+    return [joining(group) if len(group) > 1 else group[0] for group in groups]
+
+
+def _reach(item: DefectPart | Defect) -> tuple[float, float]:
+    return item.start - _END_M, item.end + _END_M
+
+
+def _greatest(values: Iterable[float | None]) -> float | None:
+    return max((value for value in values if value is not None), default=None)
 
 
 def _part(file: FileResult, finding: Finding) -> DefectPart:
@@ -109,24 +169,23 @@ def _part(file: FileResult, finding: Finding) -> DefectPart:
 
 
 def _is_same(a: DefectPart, b: DefectPart) -> bool:
-    """`a` starts no later than `b`."""
-    if isinstance(a.finding, ReviewedFinding) or isinstance(b.finding, ReviewedFinding):
-        return _is_same_judged(a, b)
-    return _is_continued(a, b)
+    """Whether two boxes that are near each other are one finding. `a` starts no later than `b`."""
+    first, second = (p.finding.judgement if isinstance(p.finding, ReviewedFinding) else None for p in (a, b))
+    return first == second and (first is not None or _is_continued(a, b))
 
 
-def _is_same_judged(a: DefectPart, b: DefectPart) -> bool:
+def _is_one_defect(a: Defect, b: Defect) -> bool:
     """What a person has confirmed grows only by what a person has confirmed, of the same class."""
-    first, second = a.finding, b.finding
-    if not (isinstance(first, ReviewedFinding) and isinstance(second, ReviewedFinding)):
+    if a.label != b.label or a.verdict not in CONFIRMED or b.verdict not in CONFIRMED:
         return False
-    if first.key == second.key:
-        return True
-    if first.label != second.label or not {first.verdict, second.verdict} <= set(CONFIRMED):
-        return False
+    pairs = (sorted((first, second), key=_reach) for first in a.parts for second in b.parts)
+    return any(_is_touching(*pair) for pair in pairs)
+
+
+def _is_touching(a: DefectPart, b: DefectPart) -> bool:
     is_level = min(a.times[1], b.times[1]) > max(a.times[0], b.times[0])
     is_touching = is_level and a.is_placed == b.is_placed and b.start - a.end <= _TOUCHING
-    return is_touching or _is_continued(a, b)
+    return is_touching or (b.start - a.end <= 2 * _END_M and _is_continued(a, b))
 
 
 def _is_continued(a: DefectPart, b: DefectPart) -> bool:
@@ -160,4 +219,7 @@ def _defect(parts: list[DefectPart], has_metres: bool, recorded: np.ndarray, rul
         min(tops_ns, default=None),
         rules.defect_grade(label, length_m),
         not covers(recorded, [start - _END_M, end + _END_M]).all(),
+        height_m=_greatest(part.finding.height_m for part in parts),
+        least_height_m=_greatest(part.finding.least_height_m for part in parts),
+        most_height_m=_greatest(part.finding.most_height_m for part in parts),
     )
