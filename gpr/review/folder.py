@@ -1,19 +1,23 @@
 """An output folder's results with its review laid over them, kept up to date as either changes."""
 
+import os
 import threading
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gpr.errors import InputError, reason
 from gpr.phrases import Notice
 from gpr.report.outputs import OUTPUT_NAMES, write_outputs
-from gpr.review.edits import Edit, Source
+from gpr.review.edits import Edit, Judgement, Source
 from gpr.review.journal import Journal, Snapshot
 from gpr.review.overlay import lay_over
 from gpr.survey.grading.lines import FileResult, survey_lines
 from gpr.survey.grading.results import Results, assemble
 from gpr.survey.inference.files import file_digest
 from gpr.survey.inference.store import Record, Store
+from gpr.web.errors import UnavailableError
 from gpr_utils.atomic import atomic_path
 
 
@@ -29,6 +33,12 @@ class ReviewState:
     @property
     def name(self) -> str:
         return f"{self.stamp}:{self.snapshot.request}"
+
+    @property
+    def reported(self) -> Results:
+        """Unused edits are for the inspector to settle, and no matter for the client."""
+        told = tuple((file, notice) for file, notice in self.results.notices if notice.key != "edits_unused")
+        return replace(self.results, notices=told)
 
 
 class _Found:
@@ -48,7 +58,7 @@ class _Found:
         self._reviewed = dict(self._files)
         self._results: Results | None = None
 
-    def under(self, edits: dict[str, Edit]) -> tuple[Results, list[tuple[Source, int]]]:
+    def under(self, edits: Mapping[str, Edit]) -> tuple[Results, list[tuple[Source, int]]]:
         lines_of: dict[str, set[int]] = {}
         for number, indices in enumerate(self._lines):
             for index in indices:
@@ -85,27 +95,46 @@ class OutputFolder:
         self._written = self.store.folder / "written"
         self._lock = threading.Lock()
         self._found, self._stamp, self._saved = self._load(record)
+        self._snapshot = Snapshot()
         self._state: ReviewState | None = None
+        #: Whether each finding of `_state` still has the boxes that it has there.
+        self._is_in_place = False
 
     def now(self) -> ReviewState:
         with self._lock:
-            if self._saved != self.store.saved():
-                self._found, self._stamp, self._saved = self._load(None)
-            state = self._state
-            snapshot = self.journal.read(state.snapshot if state else Snapshot())
+            self._catch_up()
+            state, snapshot = self._state, self._snapshot
             if not state or state.stamp != self._stamp or snapshot is not state.snapshot:
                 state = self._state = ReviewState(self._stamp, snapshot, *self._found.under(snapshot.edits))
+                self._is_in_place = True
             return state
+
+    def in_place(self) -> ReviewState:
+        """The present edits, with results that may lack the latest but have every finding where it is.
+
+        That is all that a verdict needs, so a run of them does not work the line out again after each.
+        """
+        with self._lock:
+            self._catch_up()
+            if self._state and self._is_in_place:
+                return replace(self._state, snapshot=self._snapshot)
+        return self.now()
+
+    def trial(self, edits: Mapping[str, Edit]) -> Results:
+        """The results that these edits would give."""
+        with self._lock:
+            return self._found.under(edits)[0]
 
     def lately(self) -> ReviewState:
         """Perhaps an edit behind, but it does not wait while one is worked out."""
         return self._state or self.now()
 
-    def write_report(self) -> Results:
-        """The caller holds the store's lock."""
+    def write_report(self, to: Sequence[str] = (), template: str | os.PathLike[str] | None = None) -> Results:
+        """The caller holds the store's lock. `to` and `template` are those of `gpr report`."""
         state = self.now()
+        self.journal.database.keep_copy()
         self._written.unlink(missing_ok=True)
-        write_outputs(state.results, self.out)
+        write_outputs(state.reported, self.out, to, template)
         with atomic_path(self._written) as partial:
             partial.write_text(state.name, "utf-8")
         return state.results
@@ -119,7 +148,26 @@ class OutputFolder:
         except OSError:
             return False
 
+    def _catch_up(self) -> None:
+        try:
+            if self._saved != self.store.saved():
+                self._found, self._stamp, self._saved = self._load(None)
+                self._is_in_place = False
+        except (InputError, OSError) as error:  # it was an output folder, so it may be one again
+            raise UnavailableError(f"{self.out} cannot be read now: {reason(error, self.out)}") from None
+        before, self._snapshot = self._snapshot, self.journal.read(self._snapshot)
+        if (after := self._snapshot) is not before:
+            self._is_in_place &= after.changed is not None and not any(
+                _has_moved(before.edits.get(key), after.edits.get(key)) for key in after.changed
+            )
+
     def _load(self, record: Record | None) -> tuple[_Found, str, tuple[int, ...]]:
         saved = self.store.saved()
         found = _Found(self.store, record or self.store.load())
         return found, file_digest(self.store.record_path)[:16], saved
+
+
+def _has_moved(old: Edit | None, new: Edit | None) -> bool:
+    if isinstance(old, Judgement):
+        return not isinstance(new, Judgement) or old.boxes != new.boxes
+    return isinstance(new, Judgement) and bool(new.answers) and new.boxes != new.answers

@@ -1,19 +1,20 @@
 """Issued revisions: whole copies of the report that nothing writes to again."""
 
 import json
+import os
 import re
+import shutil
 import stat
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from gpr.errors import InputError
-from gpr.report.outputs import write_outputs
+from gpr.report.outputs import write_revision
 from gpr.review.folder import OutputFolder
 from gpr.survey.grading.results import Revision
 from gpr.survey.inference.files import file_digest
 from gpr.survey.inference.store import REVISION_MANIFEST
-from gpr_utils.atomic import atomic_path
 
 ISSUED = "issued"
 VERSION = 1
@@ -30,7 +31,7 @@ def next_revision(folder: OutputFolder) -> int:
 
 
 def issue(folder: OutputFolder, with_unreviewed: bool) -> Path:
-    """The caller holds the store's lock."""
+    """The revision is whole, on the disk and read-only before it has its name. The caller holds the lock."""
     state = folder.now()
     if (count := state.results.verdicts["unreviewed"]) and not with_unreviewed:
         raise InputError(
@@ -39,17 +40,37 @@ def issue(folder: OutputFolder, with_unreviewed: bool) -> Path:
         )
     revision = Revision(next_revision(folder), date.today().isoformat())
     target = folder.out / ISSUED / f"revision-{revision.number}"
-    with atomic_path(target) as draft:
-        write_outputs(replace(state.results, revision=revision), draft)
-        names = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
-        manifest = {
-            "format_version": VERSION,
-            "revision": revision.number,
-            "date": revision.date,
-            "sha256": {name: file_digest(draft / name) for name in names},
-        }
-        (draft / REVISION_MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
-    folder.journal.add_revision(revision.number, state.snapshot.step, revision.date)
-    for path in (target / name for name in (*names, REVISION_MANIFEST)):
-        path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+    for left in target.parent.glob(".partial-*"):  # by a command that was killed
+        _remove(left)
+    written = target.with_name(f".partial-{target.name}")
+    written.mkdir(parents=True)
+    try:
+        write_revision(replace(state.reported, revision=revision), folder.out, written)
+        _seal(written, revision)
+        with folder.journal.adding_revision(revision.number, state.snapshot.step, revision.date):
+            written = written.rename(target)
+    except BaseException:
+        _remove(written)
+        raise
     return target
+
+
+def _seal(draft: Path, revision: Revision) -> None:
+    paths = sorted(path for path in draft.rglob("*") if path.is_file())
+    manifest = {
+        "format_version": VERSION,
+        "revision": revision.number,
+        "date": revision.date,
+        "sha256": {path.relative_to(draft).as_posix(): file_digest(path) for path in paths},
+    }
+    (draft / REVISION_MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
+    for path in (*paths, draft / REVISION_MANIFEST):
+        with path.open("r+b") as file:  # Windows flushes only what is open for writing
+            os.fsync(file.fileno())
+        path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+
+
+def _remove(draft: Path) -> None:
+    for path in draft.rglob("*"):  # Windows removes no read-only file
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)
+    shutil.rmtree(draft)

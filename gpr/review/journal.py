@@ -1,32 +1,17 @@
-"""The review on disk: one SQLite file with the edits as they stand, and every step that led to them."""
+"""The review on disk: the edits as they stand, and every step that led to them."""
 
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
-from gpr.errors import InputError
 from gpr.io.notices import decoding, naming_file
-from gpr.io.stamp import check_version
+from gpr.review.database import Database
 from gpr.review.edits import Edit
-from gpr.web.errors import StaleError
-
-NAME = "review.sqlite"
-VERSION = 1
-_WAIT_S = 30
-_SCHEMA = (
-    "CREATE TABLE edits (key TEXT NOT NULL UNIQUE, content TEXT NOT NULL)",
-    """CREATE TABLE steps (
-        number INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, author TEXT NOT NULL, action TEXT NOT NULL,
-        time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
-    "CREATE TABLE changes (step INTEGER NOT NULL REFERENCES steps, key TEXT NOT NULL, old TEXT, new TEXT)",
-    "CREATE INDEX changes_by_step ON changes (step)",
-    "CREATE TABLE revisions (number INTEGER PRIMARY KEY, step INTEGER NOT NULL, date TEXT NOT NULL)",
-    f"PRAGMA user_version = {VERSION}",
-)
+from gpr.web.errors import StaleError, UnavailableError
 
 
 class Conflict(StaleError):
@@ -43,38 +28,52 @@ class Snapshot:
     request: str = ""
     #: By key, oldest first.
     edits: dict[str, Edit] = field(default_factory=dict)
+    #: The keys of those that have changed since the snapshot that it was read on from, if it was.
+    changed: frozenset[str] | None = None
 
 
 class Journal:
-    """It is made by the first edit. SQLite's default journal keeps it one file, which is safe to copy."""
-
     def __init__(self, out: Path) -> None:
-        self.path = out / NAME
+        self.database = Database(out)
 
     def read(self, known: Snapshot) -> Snapshot:
-        """`known` itself, if nothing has happened since."""
-        with self._reading() as db:
+        """`known` itself, if nothing has happened since. Otherwise only what has happened is read."""
+        with self.database.reading() as db:
             last = db and db.execute("SELECT number, request FROM steps ORDER BY 1 DESC LIMIT 1").fetchone()
             if (last or (0, "")) == (known.step, known.request):
                 return known
             if not (db and last):
                 return Snapshot()
-            rows = db.execute("SELECT key, content FROM edits ORDER BY rowid").fetchall()
-        with naming_file(self.path), decoding("review"):
-            return Snapshot(last[0], last[1], {key: _parsed(content) for key, content in rows})
+            query = "SELECT 1 FROM steps WHERE number = ? AND request = ?"
+            if is_sequel := db.execute(query, (known.step, known.request)).fetchone():
+                query = "SELECT key, new FROM changes WHERE step > ? ORDER BY step, rowid"
+                rows = db.execute(query, (known.step,)).fetchall()
+            else:
+                rows = db.execute("SELECT key, content FROM edits ORDER BY rowid").fetchall()
+        edits = dict(known.edits) if is_sequel else {}
+        with naming_file(self.database.path), decoding("review"):
+            for key, content in rows:
+                if content is None:
+                    del edits[key]
+                else:
+                    edits[key] = _parsed(content)
+        return Snapshot(last[0], last[1], edits, frozenset(key for key, _ in rows) if is_sequel else None)
 
     def history(self, author: str) -> tuple[list[int], list[int]]:
         """The author's steps that can be undone, and those that can be redone. The next comes last."""
-        with self._reading() as db:
+        with self.database.reading() as db:
             return _history(db, author) if db else ([], [])
 
     def last_revision(self) -> int:
-        with self._reading() as db:
+        with self.database.reading() as db:
             return db.execute("SELECT coalesce(max(number), 0) FROM revisions").fetchone()[0] if db else 0
 
-    def add_revision(self, number: int, step: int, date: str) -> None:
+    @contextmanager
+    def adding_revision(self, number: int, step: int, date: str) -> Iterator[None]:
+        """It is stored if the block ends well."""
         with self._writing() as db:
             db.execute("INSERT INTO revisions VALUES (?, ?, ?)", (number, step, date))
+            yield
 
     def take_step(
         self,
@@ -121,32 +120,12 @@ class Journal:
         return [_parsed(old or new) for _, new, old in rows]
 
     @contextmanager
-    def _connected(self, begin: str) -> Iterator[tuple[sqlite3.Connection, int]]:
-        try:
-            with closing(sqlite3.connect(self.path, _WAIT_S, isolation_level=None)) as db:
-                db.execute(begin)
-                if version := db.execute("PRAGMA user_version").fetchone()[0]:
-                    with naming_file(self.path):
-                        check_version(version, VERSION)
-                yield db, version
-                db.execute("COMMIT")
-        except sqlite3.Error as error:
-            raise InputError(f"the review {self.path} cannot be used: {error}") from None
-
-    @contextmanager
-    def _reading(self) -> Iterator[sqlite3.Connection | None]:
-        if not self.path.exists():
-            yield None
-            return
-        with self._connected("BEGIN") as (db, version):
-            yield db if version else None
-
-    @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._connected("BEGIN IMMEDIATE") as (db, version):
-            for statement in () if version else _SCHEMA:
-                db.execute(statement)
+        with self.database.writing() as db:
             yield db
+        # The edit is stored, and must not be called lost. Writing the report tells of copies that fail.
+        with suppress(UnavailableError, OSError):
+            self.database.keep_copy(may_rest=True)
 
 
 def _is_known(db: sqlite3.Connection, request: str) -> bool:
@@ -199,6 +178,5 @@ def _parser() -> Callable[[str], Edit]:
     return TypeAdapter[Edit](Edit).validate_json
 
 
-@lru_cache(maxsize=50_000)
 def _parsed(content: str) -> Edit:
     return _parser()(content)

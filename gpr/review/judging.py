@@ -39,7 +39,9 @@ def _parted(edits: Mapping[str, Edit], finding: Defect) -> tuple[Judgement, Chan
     if not isinstance(held, Judgement) or sources.isdisjoint(source.key for source in held.sources):
         boxes = tuple(box_of(part) for part in sorted(finding.parts, key=lambda part: part.key))
         # One that was carried over to other bytes of the file gives the key back.
-        return Judgement(finding.label, finding.score, boxes, answers=boxes), {new_key(): held} if held else {}
+        return Judgement(finding.label, finding.score, boxes, answers=boxes), {
+            new_key(): held
+        } if held else {}
     if not (others := {box.source.key for box in held.boxes} - sources):
         return held, {}
     own, rest = held.without(others), held.without({b.source.key for b in held.claims + held.boxes} - others)

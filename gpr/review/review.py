@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,7 +73,7 @@ class Review:
 
     def relabel(self, finding: Which, label: str) -> None:
         """This confirms it too."""
-        label = find_label(self.results, label)
+        label = find_label(self.folder.in_place().results, label)
         self._judge("relabel", finding, lambda j: relabelled(j, label))
 
     def note(self, finding: Which, text: str) -> None:
@@ -175,13 +176,21 @@ class Review:
         with self.folder.store.locked():
             return issue(self.folder, with_unreviewed)
 
-    def _step(self, action: str, changes: Callable[[ReviewState], Changes]) -> None:
-        def on_latest() -> Changes:
-            state = self.folder.now()
+    def _step(self, action: str, changes: Callable[[ReviewState], Changes], *, is_exact: bool = True) -> None:
+        """Unless it `is_exact`, the edit depends on nothing in the results but where things are."""
+
+        def on(state: ReviewState) -> Changes:
             if self._stamp not in (None, state.stamp):  # its places may mean other traces now
                 raise Conflict
             return changes(state)
 
+        def on_latest() -> Changes:
+            if not is_exact:
+                with suppress(Conflict):  # the finding may be a new one
+                    return on(self.folder.in_place())
+            return on(self.folder.now())
+
+        self.folder.in_place()  # so that no review is begun where the folder has gone
         self.folder.journal.take_step(self._author, self._request or new_key(), action, self._seen, on_latest)
 
     def _judge(self, action: str, which: Which, change: Callable[[Judgement], Judgement | None]) -> None:
@@ -190,7 +199,7 @@ class Review:
             edits = state.snapshot.edits
             return {key: new for one in findings for key, new in judged(edits, line, one, change).items()}
 
-        self._step(action, changes)
+        self._step(action, changes, is_exact=False)
 
     def _draw(self, line: WhichLine, label: str, boxes: Callable[[Results], tuple[Box, ...]]) -> str:
         key = self._request or new_key()
@@ -199,7 +208,7 @@ class Review:
             drawn = Judgement(find_label(state.results, label), 1.0, boxes(state.results), "eye", "drawn")
             return {key: sparing(state.snapshot.edits, find_line(state.results, line), drawn, key)}
 
-        self._step("draw", changes)
+        self._step("draw", changes, is_exact=False)
         return key
 
     def _stretch(self, kind: StrokeKind, which: WhichLine, start: Place | None, end: Place | None) -> None:
@@ -209,7 +218,7 @@ class Review:
             ends = places_of(state.results, low if start is None else start, high if end is None else end)
             return _new(strokes_on(line, kind, sorted(ends)))
 
-        self._step(kind, changes)
+        self._step(kind, changes, is_exact=kind.endswith("back"))
 
 
 def _new(edits: Sequence[Edit]) -> Changes:

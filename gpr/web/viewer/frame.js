@@ -1,18 +1,18 @@
 /* What is drawn round the radargram: its axes, its files, and the strip of the whole line. */
 
-import { chainage, depthAt, search, ticks, timeAt } from "./scales.js";
+import { depthAt, search, ticks, timeAt } from "./scales.js";
 
 const INK = "#3b4654";
 
 function placeTicks(viewer) {
   const most = Math.max(Math.floor(viewer.plot.width / 95), 2);
   if (!viewer.scene.stretches) return ticks(viewer.from, viewer.to, most).map((value) => [value, String(value)]);
-  return viewer.scene.stretches.flatMap(({ prefix, from_m, to_m, shift_m }) => {
+  return viewer.scene.stretches.flatMap(({ from_m, to_m, shift_m }) => {
     const values = ticks(viewer.from + shift_m, viewer.to + shift_m, most);
     const digits = Math.max(0, ...values.map((value) => (String(value).split(".")[1] ?? "").length));
     return values
-      .filter((value) => from_m <= value - shift_m && value - shift_m <= to_m)
-      .map((value) => [value - shift_m, chainage(value, prefix, digits)]);
+      .filter((value) => from_m <= value - shift_m && value - shift_m < to_m)
+      .map((value) => [value - shift_m, viewer.written(value - shift_m, digits)]);
   });
 }
 

@@ -128,9 +128,14 @@ export class Viewer extends EventTarget {
       .filter(({ from, to }) => from < to);
   }
 
+  /** A chainage that occurs twice, on both sides of a break, says which side it is on. */
   written(place, digits = 1) {
-    const stretch = this.scene.stretches?.find((s) => place < s.to_m);
-    return stretch ? chainage(place + stretch.shift_m, stretch.prefix, digits) : place.toFixed(digits);
+    const { stretches } = this.scene, stretch = stretches?.find((s) => place < s.to_m);
+    if (!stretch) return place.toFixed(digits);
+    const value = place + stretch.shift_m, text = chainage(value, stretch.prefix, digits);
+    const twin = stretches.find((s) => s !== stretch && s.prefix === stretch.prefix && s.from_m < value - s.shift_m && value - s.shift_m < s.to_m);
+    const side = twin && this.words[twin.from_m > stretch.from_m ? "side_back" : "side_ahead"];
+    return side ? side.replace("{chainage}", text) : text;
   }
 
   /** What lies under a pointer event: place, time, and where there is data, run, trace, depth and finding. */
