@@ -58,9 +58,11 @@ def _facts(item: Input) -> dict[str, Any]:
         "n_channels": line.channels,
         "time_window_ns": header.dt_ns and header.dt_ns * samples,
         "length_m": header.dx_m and header.dx_m * (traces - 1),
-        **asdict(header),
+        **{name: value for name, value in vars(header).items() if name not in ("file_name", "origin")},
+        "history": [asdict(applied) for applied in header.history],
         "estimated_antenna_mhz": None if header.antenna_mhz else _estimated_mhz(line),
-        "fixes": [fix._asdict() for fix in line.fixes],
+        "fixes": [fix._asdict() for fix in header.fixes],
+        "control_points": [point._asdict() for point in header.control_points],
         "details": {name: text for name, text in line.details.items() if text},
     }
 
@@ -102,6 +104,9 @@ def _rows(facts: dict[str, Any]) -> dict[str, str]:
             len(fixes), **fixes[0]
         )
         if fixes
+        else "",
+        "array offset": stated("{cross_offset_m:.4g} m across the line", "cross_offset_m")
+        if facts["n_channels"] > 1
         else "",
         "profile": str(profile or ""),
         "processing": ", ".join(entry["step"] for entry in facts["history"]),

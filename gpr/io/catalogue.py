@@ -16,10 +16,13 @@ from gpr.io.formats import (
     impulseradar,
     lte,
     mala,
+    matlab,
     npy,
     oko,
+    reflexw,
     seg2,
     segy,
+    seismic_unix,
     text,
 )
 from gpr.io.records import read_at
@@ -40,10 +43,15 @@ class Format:
     def channels(self, path: Path) -> int:
         return self.module.channels(path) if hasattr(self.module, "channels") else 1
 
+    def is_line(self, path: Path) -> bool:
+        """Some formats also hold notes and tables, which a search of a folder passes over."""
+        return self.module.is_line(path) if hasattr(self.module, "is_line") else True
+
 
 #: Those with a signature come first, and those known only by plausible values last.
 FORMATS = (
     Format("NumPy array", npy, (".npy",), ("transpose",)),
+    Format("MATLAB", matlab, (".mat",), ("transpose", "component")),
     Format("gprMax output", gprmax, (), ("component",)),
     Format("gpr-toolkit HDF5", hdf5, (".h5", ".hdf5")),
     Format("image", image, image.SUFFIXES),
@@ -53,10 +61,12 @@ FORMATS = (
     Format("IDS", ids, (".dt",)),
     Format("MALA", mala, (".rd3", ".rd7")),
     Format("ImpulseRadar", impulseradar, (".iprb",)),
+    Format("ReflexW", reflexw),
     Format("Sensors & Software DT1", dt1, (".dt1",)),
     Format("LTD", lte, (".lte",)),
     Format("GSSI DZT", dzt, (".dzt",)),
     Format("SEG-Y", segy, (".sgy", ".segy", ".seg")),
+    Format("Seismic Unix", seismic_unix, (".su",)),
     Format("text matrix", text, (), ("transpose",)),
 )
 #: Each sidecar's suffix, and those of the data files that it can describe.
@@ -66,10 +76,12 @@ SIDECARS = {
     ".iprh": (".iprb",),
     ".dzx": (".dzt",),
     ".dzg": (".dzt",),
+    ".par": (".dat",),
+    **{f".{number:02}r": (f".{number:02}t",) for number in range(100)},
     ".gec": (".dt",),
     **dict.fromkeys((".cor", ".mrk", ".time"), (".rd7", ".rd3", ".iprb", ".dzt")),
     **dict.fromkeys((".gps", ".gp2"), (".dt1", ".lte")),
-    **dict.fromkeys((".dza", ".ini", ".toml"), ()),
+    **dict.fromkeys((".dza", ".ini", ".toml", ".json", ".geojson", ".top", ".tts", ".mrkj", ".proj"), ()),
 }
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gpr.errors import InputError
 from gpr.io.catalogue import SIDECARS, find_format
-from gpr.io.formats import image, text
+from gpr.io.formats import image
 from gpr.io.formats.image import is_bscan
 from gpr.io.formats.raw import Layout
 from gpr.io.records import read_at
@@ -55,7 +55,7 @@ def is_line(path: Path, layout: Layout | None = None) -> bool:
         )
     try:
         found = find_format(path)
-        return found is not None and (found.module is not text or text.is_line(path))
+        return found is not None and found.is_line(path)
     except OSError:
         return True
 

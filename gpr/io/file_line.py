@@ -3,21 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from gpr.io.limits import check_shape
 from gpr.io.notices import naming_file
-from gpr.radargram import Header
-
-
-class Fix(NamedTuple):
-    """A satellite position, and the trace at which it was taken."""
-
-    trace: int
-    latitude_deg: float
-    longitude_deg: float
+from gpr.radargram import Fix, Header
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +22,6 @@ class FileLine:
     fetch: Callable[[int, int], np.ndarray] = field(repr=False)
     #: What else the file says, and what had to be assumed, in words for the user.
     details: dict[str, str] = field(default_factory=dict)
-    fixes: tuple[Fix, ...] = field(default=(), repr=False)
     format: str = ""
     channels: int = 1
 
@@ -42,6 +32,10 @@ class FileLine:
     def in_memory(cls, path: Path, header: Header, data: np.ndarray, details: dict[str, str]) -> "FileLine":
         data.flags.writeable = False
         return cls(path, header, (data.shape[0], data.shape[1]), lambda a, b: data[:, a:b], details)
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return self.header.fixes
 
     def traces(self, start: int, stop: int) -> np.ndarray:
         start, stop, _ = slice(start, stop).indices(self.shape[1])

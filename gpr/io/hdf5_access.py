@@ -34,12 +34,12 @@ def has_member(path: Path, head: bytes, name: str) -> bool:
     return False
 
 
-def numbers(file: Any, name: str) -> Any:
+def numbers(file: Any, name: str, most_axes: int = 2) -> Any:
     """A dataset of real numbers that lies within this file, checked before anything is read from it."""
     found = file[name]
     if found.file != file or found.is_virtual or found.external:
         raise InputError(f"its {name} is stored in another file, which is not followed")
-    if found.dtype.kind not in "iuf" or found.ndim not in (1, 2):
+    if found.dtype.kind not in "iuf" or not 1 <= found.ndim <= most_axes:
         raise InputError(f"its {name} is {found.dtype} of shape {found.shape}, not a matrix of real numbers")
     if found.nbytes > _BEST_COMPRESSION * file.id.get_filesize():
         raise InputError(f"its {name} claims the shape {found.shape}, which the file is too small to hold")

@@ -16,7 +16,8 @@ from gpr.io.catalogue import data_file, identify
 from gpr.io.file_line import FileLine
 from gpr.io.formats.raw import Layout
 from gpr.io.notices import naming_file, warn
-from gpr.radargram import Applied, Header, Radargram
+from gpr.io.stamp import NUMBERS
+from gpr.radargram import Applied, Fix, Header, Radargram
 
 #: What each header value can be. The interval's range takes in seismic files, which share two formats.
 PLAUSIBLE_RANGES = {
@@ -57,8 +58,11 @@ def open_line(
     channel: from 0; also picks a line of a GPZ project or a gprMax receiver.
     layout: a file that describes raw fixed-size records.
     window_ns: the length of a trace, as another way to give `dt_ns`.
-    transpose: a text or npy matrix has one trace to a row.
-    component: the field to take from gprMax output, `Ez` unless that is empty.
+    transpose: a text, npy or MATLAB matrix has one trace to a row.
+    component: the field of gprMax output (`Ez` unless that is empty), or the variable of a MATLAB file.
+
+    >>> line = gpr.open_line("LINE.DZT", permittivity=7)
+    >>> first = line.traces(0, 100)  # samples x 100
     """
     path = Path(path)
     with naming_file(path):
@@ -85,13 +89,16 @@ def open_line(
             f"a sample every {header.dt_ns:g} ns cannot record a {header.antenna_mhz:g} MHz antenna, so one "
             "of the two is wrong; give --dt-ns or --antenna-mhz",
         )
-    return replace(line, header=header)
+    return replace(line, header=replace(header, file_name=line.path.name))
 
 
 def read(path: str | os.PathLike[str], channel: int = 0, **options: Any) -> Radargram:
     """Load a whole line. Takes the options of `open_line`.
 
     Samples are zero-centred and not scaled: float32, or float64 where float32 would round them.
+
+    >>> line = gpr.read("LINE.DZT")
+    >>> window_ns = line.dt_ns * len(line.data)
     """
     line = open_line(path, channel, **options)
     samples, traces = line.shape
@@ -130,11 +137,28 @@ def _possible(path: Path, line: FileLine) -> Header:
         if value and not low <= value <= high:
             warn(path, f"its header gives {name} = {value:g}, which is impossible and is taken as unknown")
         changes[name] = float(value) if value is not None and low <= value <= high else None
-    if header.start_ns is not None and not math.isfinite(header.start_ns):
-        changes["start_ns"] = None
+    for name in set(NUMBERS) - set(PLAUSIBLE_RANGES):
+        if not math.isfinite(getattr(header, name) or 0):
+            changes[name] = None
+    traces = range(line.shape[1])
+    if outside := sorted({mark for mark in header.marks if mark not in traces}):
+        warn(
+            path,
+            f"{len(outside)} of its marks, from trace {outside[0]:,}, lie outside its {len(traces):,} traces",
+        )
+    fixes = {fix.trace: fix for fix in reversed(header.fixes) if fix.trace in traces and _is_on_earth(fix)}
     return replace(
-        header, marks=tuple(sorted({m for m in header.marks if 0 <= m < line.shape[1]})), **changes
+        header,
+        marks=tuple(sorted(set(header.marks).difference(outside))),
+        fixes=tuple(fixes[trace] for trace in sorted(fixes)),
+        **changes,
     )
+
+
+def _is_on_earth(fix: Fix) -> bool:
+    """Receivers write 0, 0 before they have a position."""
+    latitude, longitude = fix.latitude_deg, fix.longitude_deg
+    return abs(latitude) <= 90 and abs(longitude) <= 180 and bool(latitude or longitude)
 
 
 def _with_given(path: Path, header: Header, instrument: str | None, given: dict[str, Any]) -> Header:

@@ -1,6 +1,7 @@
 """Traces stored as records of one size, as most radars store them."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,13 @@ import numpy as np
 from gpr.errors import InputError
 from gpr.io.limits import check_shape
 from gpr.io.notices import warn
+from gpr.io.periodicity import ALIKE, UNLIKE, likeness_at, strongest_period
 
 #: A header as a table: each field's name, then its byte offset and NumPy type.
 Table = dict[str, tuple[int, str]]
 
+_FEW_TRACES = 8
+_STREAM_BYTES = 1 << 15
 _SCAN_BYTES = 1 << 20  # small enough to stay in the processor's cache
 
 
@@ -50,6 +54,8 @@ class Records:
     trailer_bytes: int = 0
     channels: int = 1
     channel: int = 0
+    #: What follows the last record.
+    footer_bytes: int = 0
     #: Stands in for the file when it came out of an archive.
     content: bytes | None = field(default=None, repr=False)
 
@@ -67,10 +73,14 @@ class Records:
     @property
     def body_bytes(self) -> int:
         size = self.path.stat().st_size if self.content is None else len(self.content)
-        return max(size - self.offset, 0)
+        return max(size - self.offset - self.footer_bytes, 0)
 
     def shape(self, declared_traces: float | None = None) -> tuple[int, int]:
-        """Samples and whole traces, from the file's size. Tells the user where the header says otherwise."""
+        """Samples and whole traces, from the file's size.
+
+        A file that is merely cut off or longer than declared is read, with a warning. One whose size or
+        samples show another length of record is refused.
+        """
         traces, rest = divmod(self.body_bytes, self.scan_bytes)
         if not traces:
             raise InputError(
@@ -78,6 +88,8 @@ class Records:
                 f"{rest:,} follow the header; the file is cut off or its header is wrong"
             )
         check_shape(self.samples, traces)
+        self._check_against_count(traces, rest, int(declared_traces or 0))
+        self._check_against_samples(is_whole=not rest, is_counted=declared_traces == traces)
         if rest:
             warn(self.path, f"the last trace is cut off and was dropped; {traces:,} whole traces remain")
         if declared_traces and declared_traces not in (traces, traces + bool(rest)):
@@ -85,6 +97,60 @@ class Records:
                 self.path, f"the header declares {declared_traces:,.0f} traces, but the file holds {traces:,}"
             )
         return self.samples, traces
+
+    def _check_against_count(self, traces: int, rest: int, declared: int) -> None:
+        """The declared traces may share the bytes out evenly, but not as these records would."""
+        if declared < _FEW_TRACES or declared in (traces, traces + bool(rest)) or self.body_bytes % declared:
+            return
+        # Whole records and an odd ratio are a count that was not brought up to date.
+        if rest or traces % declared == 0 or declared % traces == 0:
+            raise self._misfit(
+                f"its size gives each of its {declared:,} traces {self.body_bytes // declared:,}"
+            )
+
+    def _check_against_samples(self, is_whole: bool, is_counted: bool) -> None:
+        size = np.dtype(self.sample_type).itemsize
+        if self.scan_bytes % size or not (stream := self._stream()).size:
+            return
+        stated = self.scan_bytes // size
+        likeness = likeness_at(stream, stated)
+        if is_whole and likeness >= UNLIKE:
+            return
+        period, best = strongest_period(stream, stated)
+        explains_size = not is_whole and self.body_bytes % (period * size) == 0
+        if period % stated and explains_size and best > max(likeness, UNLIKE):
+            raise self._misfit(f"its samples repeat every {period * size:,}, which also fits its size")
+        # Where the count bears the length out, every other trace may still be blank.
+        if likeness < UNLIKE and best > ALIKE and not (is_counted and period % stated == 0):
+            raise self._misfit(f"its samples repeat every {period * size:,}")
+
+    def has_alike_traces(self) -> bool:
+        """Whether each record resembles the next, as true traces do."""
+        stream = self._stream()
+        return bool(stream.size) and likeness_at(stream, self.scan_bytes // stream.itemsize) >= UNLIKE
+
+    def _stream(self) -> np.ndarray:
+        """The first records as one run of samples; empty where there are too few to judge by."""
+        count = min(self.body_bytes // self.scan_bytes, max(_STREAM_BYTES // self.scan_bytes, _FEW_TRACES))
+        stored = self._read(0, np.empty(count * self.scan_bytes * (count >= _FEW_TRACES), np.uint8))
+        return np.frombuffer(stored, self.sample_type, len(stored) // np.dtype(self.sample_type).itemsize)
+
+    def _misfit(self, evidence: str) -> InputError:
+        return InputError(
+            f"by its header a trace takes {self.scan_bytes:,} bytes, but {evidence}; the header is wrong, or "
+            "this variant of the format is not known: export it as SEG-Y, or give --layout"
+        )
+
+    def fetch_among(self, kept: np.ndarray) -> Callable[[int, int], np.ndarray]:
+        """A `fetch` for the line that some of the records make. `kept` are their rising indices."""
+
+        def fetch(start: int, stop: int) -> np.ndarray:
+            if start == stop:
+                return self.fetch(0, 0)
+            block = self.fetch(kept[start], kept[stop - 1] + 1)
+            return block if block.shape[1] == stop - start else block[:, kept[start:stop] - kept[start]]
+
+        return fetch
 
     def fetch(self, start: int, stop: int) -> np.ndarray:
         dtype = np.dtype(self.sample_type)

@@ -26,6 +26,8 @@ def write(line: Line, path: str | os.PathLike[str], format: str | None = None, *
 
     format: png, h5, sgy, npy, csv or dzt; by default, the path's suffix.
     axes: whether a PNG has distance, time and depth axes, or is bare, one pixel to a sample.
+
+    >>> gpr.write(gpr.open_line("LINE.DZT"), "line.sgy")
     """
     path = Path(path)
     format = (format or path.suffix).lower().lstrip(".")

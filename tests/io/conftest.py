@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
 
 def packed(size, *fields):
@@ -95,7 +96,7 @@ class Maker:
         def numbers(*values):
             return "".join(f"{value:16.6E}" for value in values).encode()
 
-        self.data = np.tile(self.data[:32], (4, 1))
+        self.data = np.random.default_rng(2).integers(-100, 100, (128, 12))
         head = record(b"V\3\0\0" + struct.pack("<H", 260))
         head += record(b"ATX\0" + numbers(0, -0.1, 0) + b"  900") + record(
             b"ARX\0" + numbers(0, 0.1, 0) + b"  900"
@@ -119,28 +120,49 @@ class Maker:
         body[[3, 7], 1] = 0x4000, 0x8000
         return self.file("a.lte", head + body.astype(f"<i{bits // 8}").tobytes())
 
-    def oko(self):
+    def oko(self, header_bytes=36, antennas=(0,), labels=0, footer=b""):
         head = packed(
-            512 + 1024 + 4 * 32, (0, "<2I", 0xFEDCBA98, 2), (24, "<4Ifi", 12, 32, 0, 16, 4.5, 20),
+            512 + 1024 + 4 * 32, (0, "<2I", 0xFEDCBA98, 2), (24, "<4Ifi", 12, 32, labels, 16, 4.5, 20),
             (96, "<i", 160), (144, "40s", "\u0410\u0411-400".encode("cp1251")),
         )  # fmt: skip
         body = b"".join(
-            packed(36, (28, "<I", i == 5)) + t.astype("<f4").tobytes() for i, t in enumerate(self.data.T)
-        )
-        return self.file("a.gpr2", head + body)
+            packed(header_bytes, (0, "<q", 132 * 10**15 + i * 10**5),
+                   (24, "<2I", antennas[i % len(antennas)], i == 5))
+            + trace.astype("<f4").tobytes()
+            for i, trace in enumerate(self.data.T)
+        )  # fmt: skip
+        return self.file("a.gpr2", head + body + footer + b"\1" * 48 * labels)
 
     def segy(self, order="<", code=3, interval=100, scalar=-1000, step=50, unit=1, revision=0,
-             extensions=0, coordinate_unit=1):  # fmt: skip
+             extensions=0, coordinate_unit=1, extra_headers=0, fields=()):  # fmt: skip
         head = packed(
             3600, (3216, order + "H", interval), (3220, order + "H", 32), (3224, order + "H", code),
-            (3254, order + "H", unit), (3500, order + "3H", revision, 1, extensions),
+            (3254, order + "H", unit), (3500, order + "3H", revision, 1, extensions), *fields,
         )  # fmt: skip
         kind = order + {2: "i4", 3: "i2", 5: "f4", 8: "i1"}[code]
         return self.file("a.sgy", head + bytes(3200 * extensions * bool(revision)) + b"".join(
             packed(240, (70, order + "hi", scalar, i * step), (88, order + "h", coordinate_unit),
-                   (114, order + "2H", 32, interval)) + trace.astype(kind).tobytes()
+                   (114, order + "2H", 32, interval))
+            + bytes(240 * extra_headers) + trace.astype(kind).tobytes()
             for i, trace in enumerate(self.data.T)
         ))  # fmt: skip
+
+    def su(self, order="<"):
+        path = self.segy(order, code=5)
+        return self.file("a.su", path.rename(path.with_suffix(".su")).read_bytes()[3600:])
+
+    def reflexw(self, version=9, kind="<i2", names=("a.DAT", "a.PAR")):
+        counts = {9: [(424, "<i", 12), (492, "<2d", 2.5, 0.2)], 8: [(452, "<i", 12), (460, "<2f", 2.5, 0.2)]}
+        texts = (252, "21p", b"CM"), (336, "21p", b"TIME [ns]")
+        self.file(names[1], packed(1000, *texts, (420, "<H", 32), *counts[version]))
+        return self.file(names[0], b"".join(
+            packed(154, (0, "<2i", i + 1, 32), (28, "<h", i == 4)) + np.r_[0, trace].astype(kind).tobytes()
+            for i, trace in enumerate(self.data.T)
+        ))  # fmt: skip
+
+    def mat(self, **variables):
+        savemat(self.folder / "a.mat", variables or {"bscan": self.data})
+        return self.folder / "a.mat"
 
     def us_radar(self):
         def strings(*texts):
@@ -184,6 +206,9 @@ def make(tmp_path):
         "lte",
         "oko",
         "segy",
+        "su",
+        "reflexw",
+        "mat",
         "us_radar",
         "npy",
         "text",

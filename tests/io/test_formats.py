@@ -44,7 +44,7 @@ def test_the_content_decides_the_format(make, kind, name):
     [
         ("2.6GHZ", 2600), ("400MHz", 400), ("1.5/1.6GHz", 1600), ("250 MHz shielded=1", 250), ("400D", 400),
         ("500_shielded_egrip", 500), ("5103A", 400), ("D50800", 800), ("3101D", 900),
-        ("SS MINI #454", 1600), ("GX450 HDR", 450), ("1,2 GHz", 1200),
+        ("SS MINI #454", 1600), ("GX450 HDR", 450), ("1,2 GHz", 1200), ("5013", 400), ("HS350US", 350),
         ("MYSTERY", None), ("4108", None), ("41000S", None), ("", None), ("300/800D", None),
     ],
 )  # fmt: skip
@@ -103,7 +103,7 @@ def test_dzx_user_marks_and_dzg_fixes(make):
     )
     line = gpr.open_line(make.dzt("线 1.dzt", marks=[3]))
     assert line.header.marks == (3, 7)
-    assert line.fixes == ((5, 47.5, -122.25),)
+    assert line.fixes == ((5, 47.5, -122.25, 20.0),)
 
 
 @pytest.mark.parametrize("suffix", ["DZX", "DZG"])
@@ -162,7 +162,7 @@ def test_cor_fixes_past_the_end_are_left_out(make):
     make.file(
         "a.cor", "".join(f"{n}\t2019-07-26\t16:58:43\t75.5\tS\t35.25\tE\t2663.6\tM\t0.8\n" for n in (7, 18))
     )
-    assert gpr.open_line(make.mala()).fixes == ((6, -75.5, 35.25),)
+    assert gpr.open_line(make.mala()).fixes == ((6, -75.5, 35.25, 2663.6),)
 
 
 def test_naming_the_header_opens_its_data(make):

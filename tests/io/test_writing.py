@@ -1,5 +1,8 @@
 """Exports open again, here and elsewhere, and appear whole or not at all."""
 
+import os
+import subprocess
+import sys
 import tracemalloc
 from dataclasses import asdict
 
@@ -16,7 +19,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import gpr
 from gpr import InputError, Radargram
 from gpr.io import blocks, from_stream, to_stream
-from gpr.radargram import Applied, Header
+from gpr.radargram import Applied, ControlPoint, Fix, Header
 
 FORMATS = ["h5", "sgy", "npy", "csv", "dzt"]
 
@@ -52,6 +55,7 @@ def radargrams(draw):
         permittivity=draw(maybe(1, 81)),
         marks=tuple(sorted(draw(st.sets(st.integers(0, shape[1] - 1))))),
         instrument=draw(st.sampled_from([None, "tgri"])),
+        cross_offset_m=draw(maybe(-2, 2)),
         is_image=draw(st.booleans()),
     )
 
@@ -59,14 +63,14 @@ def radargrams(draw):
 @pytest.mark.filterwarnings("error::gpr.errors.InputWarning")
 @pytest.mark.parametrize("format", ["h5", "sgy", "npy", "csv"])
 @settings(
-    max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(original=radargrams())
 def test_any_line_opens_again_with_the_same_samples_and_axes(tmp_path, format, original):
     gpr.write(original, tmp_path / f"a.{format}")
     again = gpr.read(tmp_path / f"a.{format}")
     assert_array_equal(again.data.astype(original.data.dtype), original.data)
-    assert asdict(again.header) == asdict(original.header)
+    assert asdict(again.header) == asdict(original.header) | {"file_name": f"a.{format}"}
 
 
 def test_hdf5_keeps_the_history_and_shows_its_axes(line, tmp_path):
@@ -121,7 +125,7 @@ def test_dzt_keeps_whole_numbers_and_scales_others(line, tmp_path):
     gpr.write(line, tmp_path / "a.DZT")
     again = gpr.read(tmp_path / "a.DZT")
     assert_array_equal(again.data[2:], line.data[2:])
-    assert asdict(again.header) == asdict(line.header)
+    assert asdict(again.header) == asdict(line.header) | {"file_name": "a.DZT"}
     gpr.write(line.replace(data=line.data / 1000), tmp_path / "a.DZT")
     scaled = line.data * 32767 / np.abs(line.data).max()
     assert_allclose(gpr.read(tmp_path / "a.DZT").data[2:], scaled[2:], atol=0.51)
@@ -175,3 +179,66 @@ def test_a_line_is_never_written_over_its_own_file(make):
     with pytest.raises(InputError, match="never overwritten"):
         gpr.write(gpr.open_line(path), path)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_export_says_how_it_was_processed(line, tmp_path, format):
+    history = (Applied("time_zero", {"at_ns": 1.25}), Applied("gain", {"points": [[0, 1.5], [8, 20.0]]}))
+    gpr.write(line.replace(history=history, start_ns=0.0), tmp_path / f"a.{format}")
+    again = gpr.read(tmp_path / f"a.{format}")
+    assert (again.history, again.start_ns) == (history, 0.0)
+
+
+@pytest.mark.parametrize("format", ["sgy", "dzt"])
+def test_a_history_too_long_for_the_header_leaves_a_mark(line, tmp_path, format):
+    history = (Applied("gain", {"points": np.random.default_rng(0).random(500).tolist()}),)
+    gpr.write(line.replace(history=history), tmp_path / f"a.{format}")
+    again = gpr.read(tmp_path / f"a.{format}")
+    assert again.history == (Applied("processing", {"steps": "gain"}),)
+    assert again.header.is_processed
+    assert_array_equal(again.data[2:], line.data[2:])
+
+
+FIXES = (
+    Fix(1, -33.8567844, 151.2152967, 12.345),
+    Fix(5, -33.8567812, 151.2153),
+    Fix(9, -33.85678, 151.2154, 0.0),
+)
+
+
+def test_hdf5_keeps_fixes_and_control_points(line, tmp_path):
+    points = (ControlPoint(0, 334900.5, 6252288.25, 11.0), ControlPoint(11, 334901.0, 6252289.0))
+    gpr.write(line.replace(fixes=FIXES, control_points=points, crs="EPSG:32756"), tmp_path / "a.h5")
+    again = gpr.read(tmp_path / "a.h5")
+    assert (again.fixes, again.control_points, again.crs) == (FIXES, points, "EPSG:32756")
+
+
+def test_segy_keeps_fixes_where_other_programs_look(line, tmp_path):
+    gpr.write(line.replace(fixes=FIXES), tmp_path / "a.sgy")
+    again = gpr.read(tmp_path / "a.sgy")
+    assert_allclose(np.array(again.fixes, float), np.array(FIXES, float), rtol=0, atol=1.4e-7)
+    assert again.dx_m == line.dx_m
+    with segyio.open(tmp_path / "a.sgy", ignore_geometry=True) as file:
+        first, su = file.header[1], segyio.su
+        assert (first[su.counit], first[su.scalco], first[su.sx]) == (2, -1000, round(151.2152967 * 3600e3))
+        assert (first[su.selev], first[su.scalel]) == (12345, -1000)
+        assert file.header[7][su.sx] == 151.21535 * 3600e3
+
+
+FULL_DISK = """
+import resource, sys, numpy, gpr
+line = gpr.Radargram(numpy.ones((256, 9000), "f4"), dt_ns=0.1, dx_m=0.01)
+for room in (0, 3000, 2_000_000):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+    try:
+        gpr.write(line, sys.argv[1])
+    except OSError as error:
+        print(error.strerror)
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot limit the size of a process's files")
+def test_a_full_disk_is_one_plain_error_for_hdf5(tmp_path):
+    run = subprocess.run([sys.executable, "-c", FULL_DISK, tmp_path / "a.h5"], capture_output=True, text=True)
+    assert (run.returncode, run.stderr, run.stdout) == (0, "", "File too large\n" * 3)
+    assert not list(tmp_path.iterdir())

@@ -7,6 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from PIL import Image
+from scipy.io import savemat
 
 import gpr
 from benchmarks.speed.inputs.axes import DT_NS, DX_M, SAMPLES
@@ -84,6 +85,22 @@ def raw(line: gpr.Radargram, path: Path) -> None:
         f'samples = {SAMPLES}\nsample_type = "int16"\ntrace_header_bytes = 16'
     )
     _write_records(path, b"", bytes(16), line.data)
+
+
+def seismic_unix(line: gpr.Radargram, path: Path) -> None:
+    _write_records(path, b"", _packed(240, (114, "<2H", line.shape[0], 100)), line.data, "<f4")
+
+
+def reflexw(line: gpr.Radargram, path: Path) -> None:
+    texts = (252, "21p", b"METER"), (336, "21p", b"TIME [ns]")
+    path.with_suffix(".par").write_bytes(
+        _packed(512, *texts, (420, "<2i", *line.shape), (492, "<2d", 0.02, 0.1))
+    )
+    _write_records(path, b"", bytes(156), line.data)
+
+
+def matlab(line: gpr.Radargram, path: Path) -> None:
+    savemat(path, {"bscan": line.data})
 
 
 def seg2(line: gpr.Radargram, path: Path) -> None:

@@ -71,6 +71,12 @@ def read_npy(path: str) -> Work:
     return lambda: np.load(path)
 
 
+def read_mat(path: str) -> Work:
+    from scipy.io import loadmat
+
+    return lambda: loadmat(path)
+
+
 def read_csv(path: str) -> Work:
     return lambda: np.loadtxt(path, delimiter=",")
 

@@ -1,4 +1,4 @@
-"""Sensors & Software `.DT1`, described by an `.HD`."""
+"""Sensors & Software `.DT1`, described by an `.HD`, with its `.GPS` and `.GP2`."""
 
 from pathlib import Path
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.io.file_line import FileLine
+from gpr.io.gps import sensoft_fixes
 from gpr.io.limits import MAX_SAMPLES
 from gpr.io.notices import warn
 from gpr.io.records import Records, Table, read_at, unpack
-from gpr.io.sidecars import Fields
+from gpr.io.sidecars import Fields, optional_sidecar
 from gpr.io.spacing import METRES, spacing_m
 from gpr.radargram import Header
 
@@ -21,6 +22,7 @@ TRACE_HEADER: Table = {
     "comment_flag": (96, "f4"),
 }
 _SAMPLE_TYPES = {2: "<i2", 4: "<f4"}
+_DATA_TYPES = {"I*2": "<i2", "I*4": "<i4", "F*4": "<f4"}
 
 
 def sniff(path: Path, head: bytes) -> bool:
@@ -31,41 +33,56 @@ def sniff(path: Path, head: bytes) -> bool:
 
 
 def read(path: Path, channel: int) -> FileLine:
-    return dt1_line(path, Fields.beside(path, ".hd"))
+    tracks = [optional_sidecar(path, suffix) for suffix in (".gp2", ".gps")]
+    return dt1_line(path, Fields.beside(path, ".hd"), tracks)
 
 
-def dt1_line(path: Path, fields: Fields, content: bytes | None = None) -> FileLine:
-    first = unpack(TRACE_HEADER, read_at(path, 0, TRACE_HEADER_BYTES) if content is None else content)
-    if not _is_count(first["samples"]) or first["sample_bytes"] not in (0, *_SAMPLE_TYPES):
-        raise InputError(
-            f"not a DT1 file: its first trace claims {first['samples']:g} samples "
-            f"of {first['sample_bytes']:g} bytes"
-        )
+def dt1_line(path: Path, fields: Fields, tracks: list[bytes], content: bytes | None = None) -> FileLine:
+    """`tracks` are the line's `.GP2` and `.GPS`, and `content` is the file where it came out of a project."""
+    # The header can give any word of the trace header, counted from 1, another use. Conquest does.
+    table = {
+        name: place
+        for name, place in TRACE_HEADER.items()
+        if not fields.text(f"TRACEHEADERDEF_{place[0] // 4 + 1}")
+    }
     window_ns = fields.number("TOTAL TIME WINDOW")
     if window_ns is None:
         raise InputError(f"{fields.name} has no TOTAL TIME WINDOW line, so it is empty or not a DT1 header")
-    samples, declared = int(first["samples"]), fields.number("NUMBER OF PTS/TRC")
-    if declared and declared != samples:
-        warn(path, f"{fields.name} declares {declared:g} samples a trace, but the traces hold {samples}")
-    records = Records(
-        path=path,
-        content=content,
-        header_bytes=TRACE_HEADER_BYTES,
-        samples=samples,
-        sample_type=_SAMPLE_TYPES[first["sample_bytes"] or 2],
-    )
+    records = _records(path, fields, table, content)
     shape = records.shape(fields.number("NUMBER OF TRACES"))
-    traces = records.columns(TRACE_HEADER, shape[1])
-    unit_m = _unit_m(path, fields)
+    traces = records.columns(table, shape[1])
+    for name in table.keys() & {"samples", "sample_bytes"}:
+        if np.mean(traces[name] == traces[name][0]) < 0.9:
+            raise InputError(f"its traces are not all {records.samples:,} samples long, or it is damaged")
+    unit_m, blank = _unit_m(path, fields), np.zeros(shape[1])
     header = Header(
-        dt_ns=window_ns / (declared or samples),
-        dx_m=_step_m(path, fields, traces["position"], unit_m) if unit_m else None,
+        dt_ns=window_ns / (fields.number("NUMBER OF PTS/TRC") or records.samples),
+        dx_m=_step_m(path, fields, traces.get("position", blank), unit_m) if unit_m else None,
         antenna_mhz=fields.number("NOMINAL FREQUENCY"),
         antenna_offset_m=(fields.number("ANTENNA SEPARATION") or 0) * unit_m or None,
-        marks=tuple(np.flatnonzero(traces["comment_flag"] != 0).tolist()),
+        marks=tuple(np.flatnonzero(traces.get("comment_flag", blank) != 0).tolist()),
+        fixes=next(filter(None, (sensoft_fixes(path, track) for track in tracks)), ()),
     )
     details = {"time zero at sample": fields.text("TIMEZERO AT POINT")}
     return FileLine(path, header, shape, records.fetch, details)
+
+
+def _records(path: Path, fields: Fields, table: Table, content: bytes | None) -> Records:
+    first = unpack(TRACE_HEADER, read_at(path, 0, TRACE_HEADER_BYTES) if content is None else content)
+    stated_type = _DATA_TYPES.get(fields.text("DATA TYPE").upper(), "<i2")
+    samples = first["samples"] if "samples" in table else float(fields.count("NUMBER OF PTS/TRC"))
+    size = ("sample_bytes" in table and first["sample_bytes"]) or np.dtype(stated_type).itemsize
+    if not _is_count(samples) or size not in _SAMPLE_TYPES:
+        raise InputError(f"not a DT1 file: its first trace claims {samples:g} samples of {size:g} bytes")
+    if (declared := fields.number("NUMBER OF PTS/TRC")) and declared != samples:
+        warn(path, f"{fields.name} declares {declared:g} samples a trace, but the traces hold {samples:g}")
+    return Records(
+        path=path,
+        content=content,
+        header_bytes=TRACE_HEADER_BYTES,
+        samples=int(samples),
+        sample_type=stated_type if np.dtype(stated_type).itemsize == size else _SAMPLE_TYPES[size],
+    )
 
 
 def _is_count(value: float) -> bool:

@@ -15,6 +15,7 @@ from gpr.io.gps import dzg_fixes
 from gpr.io.notices import decoding, warn
 from gpr.io.records import Records, Table, read_at, table_dtype, unpack
 from gpr.io.sidecars import as_text, optional_sidecar
+from gpr.io.stamp import stamp_lines, stamped_header
 from gpr.radargram import Header, Line
 
 HEADER_BYTES = 1024
@@ -27,11 +28,15 @@ HEADER: Table = {
     "mark_spacing_m": (18, "f4"),
     "position_ns": (22, "f4"),
     "range_ns": (26, "f4"),
+    "text_at": (44, "u2"),
+    "text_bytes": (46, "u2"),
     "channels": (52, "u2"),
     "permittivity": (54, "f4"),
     "antenna": (98, "S14"),
 }
 _SAMPLE_TYPES = {8: "<u1", 16: "<u2", 32: "<i4"}
+#: Where the header has room for notes.
+_TEXT_AT, _TEXT_BYTES = 128, 800
 _MAX_CHANNELS = 32
 #: Each trace begins with a counter and a mark word in place of its first two samples.
 _WORDS = 2
@@ -72,19 +77,19 @@ def read(path: Path, channel: int) -> FileLine:
     marks = {stride * mark for own_words in words for mark in _marks(own_words)}
     antenna, first_antenna = (as_text(h["antenna"].split(b"\0")[0]).strip() for h in (own, first))
     dual_mhz = antenna_mhz(first_antenna, channel) if count > 1 and "/" in first_antenna else None
-    header = Header(
+    notes = as_text(read_at(path, first["text_at"], min(first["text_bytes"], _TEXT_BYTES)))
+    header = replace(
+        stamped_header(notes.splitlines()) or Header(),  # our own exports say how they were processed
         dt_ns=own["range_ns"] / records.samples,
         dx_m=1 / first["scans_per_m"] if first["scans_per_m"] else None,
         antenna_mhz=antenna_mhz(antenna) or dual_mhz,
         marks=tuple(marks | _dzx_marks(path)),
         permittivity=float(f"{own['permittivity']:.6g}"),
         mark_spacing_m=float(f"{first['mark_spacing_m']:.6g}"),
+        fixes=dzg_fixes(path),
     )
     details = {"antenna name": antenna, "sample type": f"{first['bits']}-bit"}
-    return FileLine(
-        path, header, shape, lambda a, b: without_words(records.fetch(a, b), _WORDS), details,
-        dzg_fixes(path, shape[1]),
-    )  # fmt: skip
+    return FileLine(path, header, shape, lambda a, b: without_words(records.fetch(a, b), _WORDS), details)
 
 
 def without_words(block: np.ndarray, words: int) -> np.ndarray:
@@ -146,6 +151,7 @@ def _reconciled(records: Records) -> tuple[Records, int]:
 
 
 def _dzx_marks(path: Path) -> set[int]:
+    """Marks of any kind: User, Distance, Combo. The way points at a line's ends have no kind."""
     content = optional_sidecar(path, ".dzx")
     if not content:
         return set()
@@ -155,7 +161,7 @@ def _dzx_marks(path: Path) -> set[int]:
             return {
                 int(point.findtext("{*}scan", ""))
                 for point in points
-                if point.findtext("{*}mark", "").strip().lower() == "user"
+                if point.findtext("{*}mark", "").strip().lower() not in ("", "none")
             }
     except InputError as error:
         warn(path, f"its .DZX file was left out, with any marks in it: {error}")
@@ -169,12 +175,14 @@ def write(line: Line, path: Path) -> None:
         raise InputError("DZT needs a time axis, and this line has none; give --dt-ns, or write HDF5")
     if not _WORDS < samples <= 0xFFFF:
         raise InputError(f"DZT holds 3 to 65,535 samples a trace, not {samples:,}; resample, or write HDF5")
+    notes = "\n".join(stamp_lines(replace(header, marks=()), _TEXT_BYTES)).encode()
     fields = np.zeros(1, table_dtype(HEADER, HEADER_BYTES))
     fields[0] = (
         0x00FF, HEADER_BYTES, samples, 16, 1 / header.dx_m if header.dx_m else 0, header.mark_spacing_m or 0,
-        header.start_ns or 0, header.dt_ns * samples, 1, header.permittivity or 0,
+        header.start_ns or 0, header.dt_ns * samples, _TEXT_AT, len(notes), 1, header.permittivity or 0,
         f"{header.antenna_mhz:g}MHz".encode() if header.antenna_mhz else b"",
     )  # fmt: skip
+    fields.view(np.uint8)[_TEXT_AT : _TEXT_AT + len(notes)] = list(notes)
     scale, marks = _scale_to_16_bit(line), np.array(header.marks)
     with path.open("wb") as file:
         file.write(fields.data)

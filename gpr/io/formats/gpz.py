@@ -27,13 +27,14 @@ def channels(path: Path) -> int:
 def read(path: Path, channel: int) -> FileLine:
     with decoding("GPZ project"), zipfile.ZipFile(path) as archive:
         data = _lines(archive)[channel]
-        wanted = data.filename[: -len("dt1")].casefold() + "hd"
-        header = next((m for m in archive.infolist() if m.filename.casefold() == wanted), None)
+        members = {member.filename.casefold(): member for member in archive.infolist()}
+        header, gp2, gps = (members.get(data.filename[:-3].casefold() + end) for end in ("hd", "gp2", "gps"))
         if header is None:
             raise InputError(f"the project has no .HD file for its line {data.filename}")
         fields = Fields(header.filename, _member(archive, header, MAX_SIDECAR_BYTES))
+        tracks = [_member(archive, track, MAX_SIDECAR_BYTES) for track in (gp2, gps) if track]
         content = _member(archive, data, MAX_WHOLE_BYTES)
-    line = dt1_line(path, fields, content)
+    line = dt1_line(path, fields, tracks, content)
     return replace(line, details={"line": data.filename} | line.details)
 
 

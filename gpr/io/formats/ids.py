@@ -9,6 +9,7 @@ from gpr.errors import InputError
 from gpr.io.file_line import FileLine
 from gpr.io.notices import warn
 from gpr.io.records import Records, Table, read_at, unpack
+from gpr.io.sidecars import warn_unread
 from gpr.radargram import Header
 
 _TAG_BYTES = 4
@@ -56,16 +57,15 @@ def read(path: Path, channel: int) -> FileLine:
     tags = records.columns(_TAG, records.shape(declared["traces"])[1])
     at = np.flatnonzero(tags["kind"] == ord("R"))
     events = tags["event"][at]
-    if others := len(tags["kind"]) - len(at):
+    others = len(tags["kind"]) - len(at)
+    if others > len(at):
+        raise InputError(f"its records are not {size:,} bytes long as it declares; export it as SEG-Y")
+    if others:
         warn(path, f"{others} records among the traces are not traces, and were left out")
     if invalid := np.count_nonzero(events == _INVALID):
         warn(path, f"the instrument flagged {invalid} traces as invalid")
 
-    def fetch(start: int, stop: int) -> np.ndarray:
-        if not others or start == stop:
-            return records.fetch(start, stop)
-        return records.fetch(at[start], at[stop - 1] + 1)[:, at[start:stop] - at[start]]
-
+    warn_unread(path, ".gec", "positions")
     sender, receiver = ([number(tag, 4, 16), number(tag, 20, 16)] for tag in (b"ATX", b"ARX"))
     header = Header(
         dt_ns=number(*_WINDOW_S) * 1e9 / records.samples,
@@ -74,7 +74,13 @@ def read(path: Path, channel: int) -> FileLine:
         antenna_offset_m=round(math.dist(sender, receiver), 6) or None,
         marks=tuple(np.flatnonzero(np.isin(events, _MARKS)).tolist()),
     )
-    return FileLine(path, header, (records.samples, len(at)), fetch, {"file version": str(first["version"])})
+    return FileLine(
+        path,
+        header,
+        (records.samples, len(at)),
+        records.fetch_among(at),
+        {"file version": str(first["version"])},
+    )
 
 
 def _header_records(path: Path, size: int) -> tuple[dict[bytes, bytes], int]:

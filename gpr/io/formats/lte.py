@@ -9,6 +9,7 @@ from gpr.io.file_line import FileLine
 from gpr.io.formats.dzt import without_words
 from gpr.io.notices import warn
 from gpr.io.records import Records, Table, read_at, unpack
+from gpr.io.sidecars import warn_unread
 from gpr.radargram import Header
 
 _HEADER_BYTES = 1024
@@ -68,6 +69,7 @@ def read(path: Path, channel: int) -> FileLine:
     if records.channels > 1:
         warn(path, "its channels are assumed to alternate trace by trace, as in DZT; check the B-scan")
     shape = records.shape()
+    warn_unread(path, ".gps", "satellite fixes")
     words = records.columns({"mark": (size, f"u{size}")}, shape[1])["mark"]
     header = Header(
         dt_ns=values["window_ns"] / records.samples,

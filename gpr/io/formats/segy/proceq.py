@@ -1,0 +1,54 @@
+"""The CSV that Proceq's apps export beside their SEG-Y. It has the exact interval, and the only spacing."""
+
+import csv
+import re
+from pathlib import Path
+
+from gpr.io.notices import warn
+from gpr.io.records import read_at
+from gpr.io.sidecars import as_text, in_any_case
+from gpr.io.spacing import METRES
+
+_SETTINGS_BYTES = 1 << 16
+_SETTING = re.compile(
+    r'^"?(Sampling Rate|Repetition Rate|Antenna Spacing|Scan Length)'
+    r' \[(?:scans/)?([\w/]+)\]"?([\t,;])([^\r\n]*)',
+    re.MULTILINE,
+)
+
+
+def proceq_axes(path: Path, samples: int, interval_ps: int) -> dict[str, float]:
+    """Fields of a `Header`; none where there is no such file."""
+    settings = _settings(path)
+    # Probes with two bands have a column for each.
+    rates_ghz = settings.get("Sampling Rate", ("", []))[1]
+    band = min(range(len(rates_ghz)), key=lambda n: abs(1000 / rates_ghz[n] - interval_ps), default=0)
+    own = {key: (unit, values[min(band, len(values) - 1)]) for key, (unit, values) in settings.items()}
+    if "Scan Length" in own and own["Scan Length"][1] != samples:
+        warn(path, f"the .csv beside it is for traces of {own['Scan Length'][1]:g} samples, and was left out")
+        return {}
+    axes = {}
+    for key, (unit, value) in own.items():
+        if key == "Sampling Rate" and unit == "GHz":
+            axes["dt_ns"] = 1 / value
+        elif key == "Repetition Rate" and unit in METRES:
+            axes["dx_m"] = METRES[unit] / value
+        elif key == "Antenna Spacing" and unit in METRES:
+            axes["antenna_offset_m"] = METRES[unit] * value
+    return axes
+
+
+def _settings(path: Path) -> dict[str, tuple[str, list[float]]]:
+    """Each one's unit and values. One CSV serves `scan_L001.sgy` and `scan_L002_HF.sgy` as `scan.csv`."""
+    stems = dict.fromkeys(path.stem.rsplit("_", parts)[0] for parts in range(3))
+    for sidecar in filter(None, (in_any_case(path.with_name(f"{stem}.csv")) for stem in stems)):
+        settings = {}
+        content = read_at(sidecar, 0, _SETTINGS_BYTES)
+        for key, unit, separator, rest in _SETTING.findall(as_text(content)):
+            cells = next(csv.reader([rest.strip()], delimiter=separator), [])
+            numbers = (re.fullmatch(r"\d{1,9}(?:\.\d+)?", cell.strip().replace(",", ".")) for cell in cells)
+            if values := [float(number[0]) for number in numbers if number and float(number[0])]:
+                settings[key] = unit, values
+        if settings:
+            return settings
+    return {}
