@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from gpr.errors import InputError, reason
+from gpr.io.sheets import Rows, read_sheets
 from gpr.io.spacing import METRES
 from gpr.io.user_text import suggestion
 from gpr.survey.chainage import Alignment, grouping_mark
 from gpr.survey.design_headings import MEASURES, DesignColumn, Heading, find_heading, unit_in
 from gpr.survey.positions import position_key
-from gpr.survey.sheets import Rows, read_sheets
 
 #: Each range is under a factor of ten wide, so a value with no unit fits in one of mm, cm and m at most.
 _USUAL_M = {"thickness": (0.15, 1.45), "rebar": (0.07, 0.6), "arch": (0.3, 2.5)}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from gpr.io.sheets import Rows
 from gpr.survey.positions import position_in
-from gpr.survey.sheets import Rows
 
 #: Titles and notes come before the heading, but not this many rows of them.
 _LATEST_ROW = 40
