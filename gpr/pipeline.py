@@ -169,6 +169,8 @@ def _inspect_tunnel(
 ) -> Report:
     from gpr.report.outputs import OUTPUT_NAMES
     from gpr.review.folder import OutputFolder
+    from gpr.survey.grading.overlaps import overlap_mistakes
+    from gpr.survey.inference.bar_fits import with_bar_fits
     from gpr.survey.inference.batch import infer_files
     from gpr.survey.inference.files import open_files
     from gpr.survey.inference.store import Record, Store
@@ -184,11 +186,12 @@ def _inspect_tunnel(
     for file in opened:
         notices = [notice.told(Translator()) for notice in file.placement.notices] if file.placement else []
         monitor.problem(file.entry.label, (*file.warnings, *notices), file.error)
+    mistakes = mistakes + overlap_mistakes(survey, opened)
     if mistakes or clashes:
         raise MistakesError(*mistakes, *clashes)
     store = Store(out)
     with store.locked():
-        files = infer_files(opened, store, jobs, cluster, monitor)
+        files = with_bar_fits(survey, infer_files(opened, store, jobs, cluster, monitor), store)
         # A mistyped name must not replace an earlier report with an empty one.
         if all(file.error for file in files) and any(path.exists() for path in outputs):
             return Report({file.entry.label: file.error for file in files if file.error})
@@ -215,7 +218,7 @@ def _publish(
     for result in results.cores:
         if result.remark:
             monitor.problem(f"the core at {written(result.core.at_m)}", [words(result.remark)])
-    for name, notice in results.notices:
+    for name, notice in results.every_notice:
         monitor.problem(name, [notice.told(words)])
     folder.write_report(*((to, template) if to or template else ()))
     count = sum(len(line.defects) for line in results.lines)

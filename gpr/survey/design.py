@@ -58,6 +58,21 @@ def design_at(values: Sequence[DesignValue], kind: str, at_m: np.ndarray) -> np.
     return found
 
 
+class DesignProfile:
+    """A line's design as steps, to be asked often."""
+
+    def __init__(self, values: Sequence[DesignValue] = ()) -> None:
+        self.edges_m = np.unique([end_m for value in values for end_m in (value.from_m, value.to_m)])
+        middles_m = (self.edges_m[1:] + self.edges_m[:-1]) / 2
+        self._steps = {k: np.array([np.nan, *design_at(values, k, middles_m), np.nan]) for k in MEASURES}
+
+    def greatest(self, kind: str, from_m: float, to_m: float) -> float | None:
+        """Of what is designed in a stretch, or at one place."""
+        first = self.edges_m.searchsorted(from_m, "right")
+        steps = self._steps[kind][first : max(self.edges_m.searchsorted(to_m), first) + 1]
+        return max(steps[np.isfinite(steps)].tolist(), default=None)
+
+
 def read_design(path: Path, sheet: str | None, alignment: Alignment, mistakes: list[str]) -> Design:
     try:
         rows, heading = _table(path, sheet)

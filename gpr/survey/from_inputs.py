@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gpr.errors import OptionError
+from gpr.errors import OptionError, blaming
 from gpr.inputs import Input, expand
 from gpr.monitor import Monitor
 from gpr.options import POLARITIES, ReadOptions
 from gpr.survey.rules import load_rules
-from gpr.survey.survey import Entry, Survey
+from gpr.survey.survey import Entry, Survey, as_permittivity
 from gpr.survey.survey_file import read_survey
 
 
@@ -32,6 +32,9 @@ def survey_of(
     monitor: Monitor,
 ) -> tuple[Survey, list[str]]:
     """The survey among the inputs, if any, with other files as lines of their own; and its mistakes."""
+    if reading.permittivity is not None:
+        with blaming("permittivity"):
+            as_permittivity(reading.permittivity)
     paths = [Path(given) for given in inputs if given.lower().endswith(".toml") and not Path(given).is_dir()]
     if len(paths) > 1:
         raise OptionError("Give one survey at a time, each with an output folder of its own.")

@@ -1,6 +1,7 @@
 """The usual places of lines round a tunnel, by the names that crews give them."""
 
 import re
+from functools import lru_cache
 
 from gpr.io.user_text import normalise_text
 
@@ -17,6 +18,7 @@ _USUAL = {name: names[0] for names in _NAMES for name in names}
 _ORDER = {names[0]: index for index, names in enumerate(_NAMES)}
 
 
+@lru_cache(maxsize=1024)
 def position_key(name: str) -> str:
     """The same for every spelling of one position."""
     spelled = " ".join(re.sub("[-_]", " ", normalise_text(name).casefold()).split())

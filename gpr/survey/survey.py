@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gpr.errors import InputError
+from gpr.io.user_text import as_number
 from gpr.options import ReadOptions
+from gpr.phrases import Translator
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import Design
 from gpr.survey.rules import Rules
@@ -13,6 +16,15 @@ COVER_KEYS = (
     "title", "tunnel", "number", "client", "contractor", "organisation", "instrument", "serial", "date",
     "inspector", "checker", "approver", "supervisor", "standard", "conclusions", "notes",
 )  # fmt: skip
+#: What a user or a core may say of a lining, from dry concrete to soaked. A header is believed for less.
+POSSIBLE_PERMITTIVITY = (4.0, 16.0)
+
+
+def as_permittivity(value: object) -> float:
+    try:
+        return as_number(*POSSIBLE_PERMITTIVITY)(value)
+    except InputError as error:
+        raise InputError(f"{error}, as a concrete's permittivity is; calibrate it, or give a core") from None
 
 
 @dataclass(frozen=True)
@@ -37,10 +49,19 @@ class Entry:
     sign: int | None = None
     #: Set where it is known to fail before it is opened.
     problem: str | None = None
+    #: The traces of its marks, where the user gives them in place of the file's.
+    mark_traces: tuple[int, ...] = ()
+    #: Whether it `replaces` the other files of its line where it runs over them, or `adds` to them.
+    overlap: str | None = None
 
     @property
     def label(self) -> str:
-        return f"{self.name} (channel {self.reading.channel})" if self.is_one_of_several else self.name
+        return self.told(Translator())
+
+    def told(self, words: Translator) -> str:
+        if not self.is_one_of_several:
+            return self.name
+        return words("file_channel", name=self.name, channel=self.reading.channel)
 
     @property
     def has_chainage(self) -> bool:

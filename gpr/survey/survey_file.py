@@ -1,8 +1,10 @@
 """Reading `survey.toml`, with all its mistakes listed at once. docs/survey.md has the keys."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,7 @@ from gpr.survey.chainage import Alignment, parse_chainage
 from gpr.survey.design import Design, read_design
 from gpr.survey.positions import position_key
 from gpr.survey.rules import load_rules
-from gpr.survey.survey import COVER_KEYS, Core, Entry, Survey
+from gpr.survey.survey import COVER_KEYS, Core, Entry, Survey, as_permittivity
 from gpr.survey.tunnel import read_tunnel
 
 VERSION = 1
@@ -102,6 +104,13 @@ def read_survey(
 
 
 def _locator(folder: Path) -> Callable[[Any], Path]:
+    @cache
+    def listing(parent: Path) -> dict[str, str]:
+        try:
+            return {path.name.casefold(): path.name for path in sorted(parent.iterdir(), reverse=True)}
+        except OSError:  # opening the file will say why
+            return {}
+
     def located(value: Any) -> Path:
         """A path from the survey's folder, with either slash and in any case, as Windows takes it."""
         name = as_words(value)
@@ -109,11 +118,8 @@ def _locator(folder: Path) -> Callable[[Any], Path]:
             raise InputError(f"{name!r} has a backslash that TOML took for an escape; write / instead")
         path = folder
         for part in Path(name.replace("\\", "/")).parts:
-            try:
-                alike = () if (path / part).exists() else path.iterdir()
-                path = next((p for p in sorted(alike) if p.name.casefold() == part.casefold()), path / part)
-            except OSError:  # opening it will say why
-                path /= part
+            is_there = os.path.lexists(path / part)  # unlike Path's, it raises nothing for a long name
+            path /= part if is_there else listing(path).get(part.casefold(), part)
         return path
 
     return located
@@ -140,10 +146,13 @@ def _alignment(breaks: list[TomlTable], placed: list[TomlTable]) -> Alignment:
     return alignment
 
 
-def _channel(value: Any) -> int:
-    if not (number := as_number(0, MAX_CHANNELS - 1)(value)).is_integer():
-        raise InputError(f"{value} is not a whole number")
-    return int(number)
+def _as_index(most: float) -> Callable[[Any], int]:
+    def convert(value: Any) -> int:
+        if not (number := as_number(0, most)(value)).is_integer():
+            raise InputError(f"{value} is not a whole number")
+        return int(number)
+
+    return convert
 
 
 def _settings(section: TomlTable, located: Callable[[Any], Path]) -> dict[str, Any]:
@@ -153,12 +162,13 @@ def _settings(section: TomlTable, located: Callable[[Any], Path]) -> dict[str, A
         Layout.load(path := located(value))
         return path
 
-    measures = ("dt_ns", "dx_m", "antenna_mhz", "antenna_offset_m", "permittivity", "mark_spacing_m")
+    measures = ("dt_ns", "dx_m", "antenna_mhz", "antenna_offset_m", "mark_spacing_m")
     readers: dict[str, Callable[[Any], Any]] = {
         key: as_number(*PLAUSIBLE_RANGES[key]) for key in measures
     } | {
         "window_ns": as_number(*PLAUSIBLE_RANGES["dt_ns"]),
-        "channel": _channel,
+        "permittivity": as_permittivity,
+        "channel": _as_index(MAX_CHANNELS - 1),
         "instrument": as_choice({name: name for name in INSTRUMENTS}),
         "polarity": as_choice({name: name for name in POLARITIES}),
         "layout": layout,
@@ -186,7 +196,9 @@ def _entries(
     start_m, end_m = (section.get(key, alignment.route_m) for key in ("start", "end"))
     is_reversed = section.get("reversed", as_flag)
     marks_m = section.get("marks", as_list(lambda v: alignment.route_m(v) if str(v).strip() else None)) or ()
+    mark_traces = section.get("mark_traces", as_list(_as_index(1e9))) or ()
     position = section.get("position", as_words) or ""
+    overlap = section.get("overlap", as_choice({key: key for key in ("replaces", "adds")}))
     if not section.is_sound or not (name and path):
         return []
     if given_m := [at_m for at_m in marks_m if at_m is not None]:
@@ -195,6 +207,12 @@ def _entries(
         elif sorted(set(given_m)) not in (given_m, given_m[::-1]):
             section.complain("the chainages in marks must all rise or all fall")
         start_m, end_m, is_reversed = given_m[0], given_m[-1], None
+    if mark_traces and (len(mark_traces) < 2 or sorted(set(mark_traces)) != list(mark_traces)):
+        section.complain("mark_traces needs two trace numbers or more, in rising order")
+    elif mark_traces and not (given_m or "mark_spacing_m" in settings):
+        section.complain("mark_traces goes with mark_spacing_m, or with each mark's chainage under marks")
+    if overlap and (start_m is None or not position):
+        section.complain("overlap goes with a position and a start")
     if start_m is None and (end_m is not None or is_reversed):
         section.complain("it needs a start, the chainage at which the run began")
     elif start_m is not None and end_m is not None:
@@ -216,6 +234,7 @@ def _entries(
     entry = Entry(
         path, name, reading, count > 1, position, start_m, end_m, bool(is_reversed),
         settings.get("mark_spacing_m"), marks_m if given_m else (), sign,
+        mark_traces=mark_traces, overlap=overlap,
     )  # fmt: skip
     channels = range(count) if reading.channel is None else [reading.channel]
     return [replace(entry, reading=replace(reading, channel=c)) for c in channels if section.is_sound]

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from gpr.phrases import Notice
 from gpr.processing.estimators.curves import true_runs
 from gpr.survey.design import Design
-from gpr.survey.grading.limitations import LOSES, SUBJECTS, unassessed_spans
+from gpr.survey.grading.limitations import LOSES, SUBJECTS, advice, unassessed_spans
 from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import covers, union
 from gpr.survey.inference.files import SurveyFile
@@ -24,10 +25,12 @@ class Gap:
 
     start: float | None
     end: float | None
-    #: A key of `blindness.LOSES`.
+    #: A key of `limitations.LOSES`.
     reason: str
     file: str = ""
     error: str = ""
+    #: What would let it be assessed.
+    advice: Notice | None = None
 
     @property
     def loses(self) -> tuple[str, ...]:
@@ -36,7 +39,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Coverage:
-    #: For each pass, the stretches in which it is the one that counts.
+    #: For each file, the stretches in which it is the one that counts.
     owned: dict[FileResult, np.ndarray]
     gaps: list[Gap]
 
@@ -58,17 +61,17 @@ def span_of(file: SurveyFile) -> tuple[float, float] | None:
 
 
 def cover(
-    passes: Sequence[FileResult],
+    files: Sequence[FileResult],
     failed: Sequence[SurveyFile],
     extent: tuple[float, float] | None,
     design: Design,
 ) -> Coverage:
-    """Where files overlap, the one that sees more counts, and then the one further from its own end."""
+    """Where files overlap, a re-test counts, then one that sees more, then one further from its end."""
     gaps = [Gap(None, None, "failed", run.entry.label, run.error or "") for run in failed if not span_of(run)]
     if extent is None:
         return Coverage({}, gaps)
-    blind = [unassessed_spans(file, design) for file in passes]
-    spans = [file.placement.span for file in passes]
+    blind = [unassessed_spans(file, design) for file in files]
+    spans = [file.placement.span for file in files]
     failures = [(run, span) for run in failed if (span := span_of(run))]
     seams = [
         (max(a[0], b[0]) + min(a[1], b[1])) / 2
@@ -92,6 +95,7 @@ def cover(
         masks = {reason: covers(stretches, middles[inside]) for reason, stretches in own.items()}
         losses = sum((len(LOSES[reason]) * mask for reason, mask in masks.items()), np.zeros(len(inside)))
         claim = np.minimum(middles[inside] - low, high - middles[inside]) - 1e9 * losses
+        claim += 1e12 * (files[index].entry.overlap == "replaces")
         wins = claim > merit[inside]
         owner[inside[wins]], merit[inside[wins]] = index, claim[wins]
         for reason, mask in reasons.items():
@@ -111,6 +115,7 @@ def cover(
         for subject in LOSES[reason]:
             told[subject] |= mask
         for first, last in true_runs(mask):
-            files = (passes[index].entry.label for index, _ in groupby(owner[first:last]))
-            gaps.append(Gap(float(edges[first]), float(edges[last]), reason, ", ".join(dict.fromkeys(files))))
-    return Coverage({file: edges[true_runs(owner == index)] for index, file in enumerate(passes)}, gaps)
+            names = dict.fromkeys(files[index].entry.label for index, _ in groupby(owner[first:last]))
+            start, end = float(edges[first]), float(edges[last])
+            gaps.append(Gap(start, end, reason, ", ".join(names), advice=advice(reason, files[owner[first]])))
+    return Coverage({file: edges[true_runs(owner == index)] for index, file in enumerate(files)}, gaps)

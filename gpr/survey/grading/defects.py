@@ -207,7 +207,7 @@ def _defect(parts: list[DefectPart], has_metres: bool, recorded: np.ndarray, rul
     label = leading_label([(part.finding, part.end - part.start) for part in parts])
     length_m = end - start if has_metres and parts[0].is_placed else None
     tops_m = [m for part in parts if np.isfinite(m := float(part.source.depth_m(part.finding.top)))]
-    tops_ns = [float(p.source.time(p.finding.top)) for p in parts if p.source.assessment.timing]
+    tops_ns = [float(p.source.time(p.finding.top)) for p in parts if p.source.is_timed]
     return Defect(
         tuple(parts),
         label,

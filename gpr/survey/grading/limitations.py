@@ -5,11 +5,12 @@ import numpy as np
 from gpr.lining.assessment import KNOWN_MHZ
 from gpr.lining.quality import Quality
 from gpr.lining.timing import Timing
+from gpr.phrases import Notice
 from gpr.physics import NOMINAL_PERMITTIVITY, echo_time_ns, period_ns
 from gpr.processing.estimators.curves import true_runs
 from gpr.survey.design import Design, design_at
 from gpr.survey.grading.lines import FileResult
-from gpr.survey.grading.spans import covers, union
+from gpr.survey.grading.spans import covers, difference, union
 
 SUBJECTS = ("defects", "thickness", "rebar", "arches")
 _BEHIND = ("defects", "thickness", "arches")
@@ -23,11 +24,27 @@ LOSES = {
     "short_window": _BEHIND,
     "shielded": _BEHIND,
     "odd_antenna": ("defects",),
+    "odd_spectrum": ("defects",),
+    "masked": ("defects",),
+    "faint_echo": ("defects",),
     "unread": ("thickness", "rebar", "arches"),
     "coarse_antenna": ("rebar",),
     "coarse_spacing": ("rebar",),
     "no_depth": ("thickness",),
     "no_back": ("thickness",),
+}
+
+_ADVICE = {
+    "dead": "advice_again",
+    "clipped": "advice_gain",
+    "lift_off": "advice_contact",
+    "short_window": "advice_window",
+    "shielded": "advice_drill",
+    "masked": "advice_drill",
+    "faint_echo": "advice_look",
+    "coarse_antenna": "advice_bars",
+    "coarse_spacing": "advice_spacing",
+    "no_depth": "advice_core",
 }
 
 #: Bars 20 cm apart merge under this frequency, and past this trace spacing. An estimated 400 MHz is over it.
@@ -54,7 +71,7 @@ def unassessed_spans(file: FileResult, design: Design) -> dict[str, np.ndarray]:
         "no_depth": not file.permittivity.value,
         "unread": not len(assessment.structure.back.traces),
     }
-    spans = {}
+    spans = _doubtful(file)
     if timing and quality:
         everywhere |= {
             "odd_antenna": not KNOWN_MHZ[0] <= timing.antenna_mhz <= KNOWN_MHZ[1],
@@ -70,8 +87,28 @@ def unassessed_spans(file: FileResult, design: Design) -> dict[str, np.ndarray]:
                 design.along(entry.position), "thickness", (places_m[1:] + places_m[:-1])[order] / 2
             )[order]
         masks["short_window"] = _short(file, timing, designed_m)
-        spans = {reason: _spans(file, quality, reason, mask) for reason, mask in masks.items()}
+        spans |= {reason: _spans(file, quality, reason, mask) for reason, mask in masks.items()}
     return spans | {reason: np.array([file.placement.span]) for reason, holds in everywhere.items() if holds}
+
+
+def advice(reason: str, file: FileResult | None) -> Notice | None:
+    """What would let a stretch be assessed."""
+    if reason == "masked" and file and (timing := file.assessment.timing):
+        key = "advice_higher" if timing.antenna_mhz < _FINE_MHZ else "advice_lower"
+        return Notice(key, {"mhz": f"{timing.antenna_mhz:g}"})
+    if reason == "no_depth" and file and file.is_image:
+        return Notice("advice_axes")
+    return Notice(_ADVICE[reason]) if reason in _ADVICE else None
+
+
+def _doubtful(file: FileResult) -> dict[str, np.ndarray]:
+    """Where the model could have missed a defect. A person who has checked a faint echo has settled it."""
+    traces = {
+        reason: union((doubt.x0, doubt.x1) for doubt in file.assessment.doubts if doubt.reason == reason)
+        for reason in ("masked", "faint_echo")
+    }
+    traces["faint_echo"] = difference(traces["faint_echo"], union(file.review.checked))
+    return {reason: union(file.placement.place(spans)) for reason, spans in traces.items() if len(spans)}
 
 
 def degraded_spans(file: FileResult) -> np.ndarray:

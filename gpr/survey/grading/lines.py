@@ -1,5 +1,6 @@
 """A file's results with what turns them into chainage and depth, and the files that make up each line."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpr.lining.assessment import Assessment
+from gpr.lining.timing import Timing
+from gpr.phrases import Notice, Translator
+from gpr.physics import period_ns
 from gpr.survey.inference.files import SurveyFile
 from gpr.survey.inference.placement import Placement
 from gpr.survey.inference.predictions import Predictions
@@ -24,6 +28,11 @@ class Permittivity:
     value: float | None = None
     #: `given`, `cores`, `other_cores`, `header`, or with no value `implausible` or `unknown`.
     source: str = "unknown"
+    #: The range that the calibration leaves.
+    least: float = 0.0
+    most: float = 0.0
+    #: What conflicts with the value. The range then takes in both.
+    doubt: Notice | None = None
 
     @property
     def is_calibrated(self) -> bool:
@@ -53,19 +62,46 @@ class FileResult(SurveyFile):
         first, last = self.placement.known
         return np.greater_equal(trace, first) & np.less_equal(trace, last)
 
+    @property
+    def timing(self) -> Timing | None:
+        """An image has one only if its time window was given."""
+        return self.assessment.timing or self.image_timing
+
+    @property
+    def is_timed(self) -> bool:
+        return self.timing is not None
+
+    @property
+    def period_samples(self) -> float:
+        return period_ns(timing.antenna_mhz) / timing.dt_ns if (timing := self.timing) else 0.0
+
     def time(self, sample: ArrayLike) -> np.ndarray:
-        """Nanoseconds after time zero; in an image, the row."""
-        timing = self.assessment.timing
+        """Nanoseconds after time zero; in an image with no time axis, the row."""
+        timing = self.timing
         return timing.time_ns(sample) if timing else np.asarray(sample, float)
 
     def sample(self, time: ArrayLike) -> np.ndarray:
-        timing = self.assessment.timing
+        timing = self.timing
         return np.add(time, timing.zero_ns) / timing.dt_ns if timing else np.asarray(time, float)
 
     def depth_m(self, sample: ArrayLike) -> np.ndarray:
         """NaN where nothing gives a depth."""
-        timing, value = self.assessment.timing, self.permittivity.value
+        timing, value = self.timing, self.permittivity.value
         return timing.depth_m(sample, value) if timing and value else np.full(np.shape(sample), np.nan)
+
+    def depth_range_m(self, sample: ArrayLike, error: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """What a pick's `error`, in samples, and the calibration leave. The two are independent."""
+        depth_m, timing, permittivity = self.depth_m(sample), self.timing, self.permittivity
+        if not (timing and permittivity.value):
+            return depth_m, depth_m
+        less_m, more_m = (
+            np.hypot(self.depth_m(moved) - depth_m, timing.depth_m(sample, value) - depth_m)
+            for moved, value in (
+                (np.subtract(sample, error), permittivity.most),
+                (np.add(sample, error), permittivity.least),
+            )
+        )
+        return np.maximum(depth_m - less_m, 0), depth_m + more_m
 
 
 @dataclass(frozen=True)
@@ -79,6 +115,15 @@ class SurveyLine:
     #: `chainage`, `metres` from the start of its one file, or `traces`.
     unit: str
     indices: tuple[int, ...]
+
+    def told(self, words: Translator) -> str:
+        """The `detail` in the report's language."""
+        if named := re.fullmatch(r"(.*) \(channel (\d+)\)", self.detail):
+            return words("file_channel", name=named[1], channel=named[2])
+        if self.unit != "chainage" or not self.position:
+            return self.detail
+        parts = re.sub(r"channel (\d+)", lambda m: words("line_channel", channel=m[1]), self.detail)
+        return parts.replace(_IMAGES, words("line_images"))
 
 
 def survey_lines(files: Sequence[SurveyFile], ordered: Sequence[str]) -> list[SurveyLine]:

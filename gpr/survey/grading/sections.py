@@ -1,20 +1,17 @@
-"""A line in stretches of one design, each with its thickness and its steel summed up."""
+"""A stretch of a line, with its thickness and its steel summed up."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from gpr.survey.chainage import Alignment
-from gpr.survey.design import DesignValue, design_at
+from gpr.survey.design import DesignProfile
 from gpr.survey.grading.picks import THICKNESS_STEP_M, Picks
 from gpr.survey.grading.spans import covers, difference, length_within
-from gpr.survey.grading.thickness import Thickness
+from gpr.survey.grading.thickness import LEAST_SEEN, Shares, Thickness
 from gpr.survey.rules import Rules
-
-#: A count over less than this part of a section does not speak for it.
-_LEAST_SEEN = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,75 +26,72 @@ class SteelCount:
     design_count: int | None
     #: A phrase's key.
     verdict: str | None
+    #: A person has added, moved or deleted pieces in it.
+    is_edited: bool = False
 
 
 @dataclass(frozen=True)
 class Section:
     start: float
     end: float
+    #: At its middle.
     design_m: float | None
-    mean_m: float | None
-    least_m: float | None
-    measured_share: float
-    pass_share: float | None
+    shares: Shares
     rebar: SteelCount
     arches: SteelCount
+    #: Of the thickness, where any was measured.
+    mean_m: float | None = None
+    least_m: float | None = None
+    mean_range_m: tuple[float, float] | None = None
+    least_range_m: tuple[float, float] | None = None
+    is_calibrated: bool = False
+
+    @property
+    def measured_share(self) -> float:
+        return self.shares.measured
+
+    @property
+    def pass_share(self) -> float | None:
+        return self.shares.passed
 
 
-def sections_of(
-    extent: tuple[float, float],
-    has_metres: bool,
-    alignment: Alignment,
-    designed: Sequence[DesignValue],
-    thickness: Thickness,
-    steel: dict[str, tuple[Picks, np.ndarray]],
-    rules: Rules,
-) -> list[Section]:
-    """`steel` has the picks of `rebar` and of `arch`, each with the stretches that hide them."""
-    changes = [*extent, *(m for value in designed for m in (value.from_m, value.to_m))]
-    changes += [stretch.from_m for stretch in alignment.stretches]
-    edges, step_m = [extent[0]], rules.section_m
+def section_edges(
+    extent: tuple[float, float], alignment: Alignment, design: DesignProfile, longest_m: float
+) -> list[float]:
+    """Where the design changes, at breaks, and at round chainages, but with no sliver at either end."""
+    changes = [*extent, *design.edges_m, *(stretch.from_m for stretch in alignment.stretches)]
+    edges = [extent[0]]
     for low, high in pairwise(np.unique(np.clip(changes, *extent)).tolist()):
-        # At round chainages, but with no sliver at either end.
         shift_m = float(alignment.chainage_m(low)) - low
-        cuts = np.arange(np.ceil((low + shift_m) / step_m + 0.2), (high + shift_m) / step_m - 0.2)
-        cuts = cuts * step_m - shift_m
-        edges += [*cuts.tolist(), high] if has_metres else [high]
-    middles = np.convolve(edges, [0.5, 0.5], "valid")
-    design = {kind: design_at(designed, kind, middles) for kind in ("thickness", *steel)}
-    sections = []
-    for i, (start, end) in enumerate(pairwise(edges)):
-        # A point on an edge belongs to the section after it, and the last section takes all that is left.
-        bounds = start if i else -np.inf, end if i < len(middles) - 1 else np.inf
-        points = slice(*thickness.back.at.searchsorted(bounds))
-        values_m = thickness.trusted_m[points]
-        known_m = values_m[np.isfinite(values_m)]
-        expected = max(len(values_m), round((end - start) / THICKNESS_STEP_M) * has_metres, 1)
-        rebar, arches = (
-            _counted(picks, hidden, (start, end), bounds, has_metres, _known(design[kind][i]), rules)
-            for kind, (picks, hidden) in steel.items()
-        )
-        sections.append(
-            Section(
-                start,
-                end,
-                _known(design["thickness"][i]),
-                float(known_m.mean()) if len(known_m) else None,
-                float(known_m.min()) if len(known_m) else None,
-                len(known_m) / expected,
-                thickness.pass_share(points),
-                rebar,
-                arches,
-            )
-        )
-    return sections
+        cuts = np.arange(np.ceil((low + shift_m) / longest_m + 0.2), (high + shift_m) / longest_m - 0.2)
+        edges += [*(cuts * longest_m - shift_m).tolist(), high]
+    return edges
 
 
-def _known(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
+def expected_points(length_m: float) -> int:
+    return round(length_m / THICKNESS_STEP_M)
 
 
-def _counted(
+def thickness_facts(thickness: Thickness, points: slice) -> dict[str, Any]:
+    """The fields of a `Section` that sum up its thickness."""
+    is_known = np.isfinite(thickness.trusted_m[points])
+    if not is_known.any():
+        return {}
+    known_m = np.array(
+        [m[points][is_known] for m in (thickness.trusted_m, thickness.least_m, thickness.most_m)]
+    )
+    # An error of the permittivity is the same at every point, so a mean is taken to be no surer than they.
+    (mean_m, *mean_range_m), (least_m, *least_range_m) = known_m.mean(1).tolist(), known_m.min(1).tolist()
+    return {
+        "mean_m": mean_m,
+        "least_m": least_m,
+        "mean_range_m": tuple(mean_range_m),
+        "least_range_m": tuple(least_range_m),
+        "is_calibrated": bool(thickness.is_calibrated[points][is_known].all()),
+    }
+
+
+def count_steel(
     picks: Picks,
     hidden: np.ndarray,
     span: tuple[float, float],
@@ -106,9 +100,11 @@ def _counted(
     design_m: float | None,
     rules: Rules,
 ) -> SteelCount:
+    """Of the picks from one of the `bounds` up to the other, but for those in `hidden` stretches."""
     length = span[1] - span[0]
+    hidden = hidden[hidden[:, 1].searchsorted(span[0]) : hidden[:, 0].searchsorted(span[1], "right")]
     seen = length - length_within(hidden, *span)
-    if seen < _LEAST_SEEN * length:
+    if seen < LEAST_SEEN * length:
         return SteelCount(max(seen, 0), None, None, None, design_m, None, "not_counted")
     inside = slice(*picks.at.searchsorted(bounds))
     is_seen = ~covers(hidden, picks.at[inside])
@@ -119,7 +115,8 @@ def _counted(
     if design_m:
         expected = round(seen / design_m)
         # Each stretch in sight may begin just after a piece, and so hold one fewer than its length suggests.
-        allowed = max(rules.steel_tolerance * expected, len(difference(np.array([span]), hidden)))
+        in_sight = len(difference(np.array([span]), hidden)) if len(hidden) else 1
+        allowed = max(rules.steel_tolerance * expected, in_sight)
         verdict = "too_few" if expected - len(at) > allowed else "as_designed"
     elif design_m == 0:
         # A pipe or a joint's waterstop now and then is not a row of steel.

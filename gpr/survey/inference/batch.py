@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from gpr.monitor import Monitor
-from gpr.survey.inference.files import SurveyFile
+from gpr.survey.inference.files import CHANGED, SurveyFile, stamp_of
 from gpr.survey.inference.store import Store
 from gpr.survey.inference.tasks import Task
 from gpr.survey.inference.workers import on_cluster, on_this_machine
@@ -31,7 +31,9 @@ def infer_files(
     with monitor.progress("Examining", sum(t.stop - t.start for t in tasks)) as advance, closing(work):
         for task, result in work:
             fingerprint = task.file.fingerprint
-            if isinstance(result, bytes):
+            if stamp_of(task.file.path) != task.file.stamp:  # or other bytes' results would get its name
+                errors[fingerprint] = CHANGED
+            elif isinstance(result, bytes):
                 store.put_chunk(fingerprint, task.index, result)
             else:
                 errors[fingerprint] = result

@@ -12,11 +12,11 @@ import numpy as np
 
 from gpr.io.notices import decoding
 from gpr.io.stamp import check_version
-from gpr.lining.assessment import Assessment
+from gpr.lining.assessment import Assessment, Doubt
 from gpr.lining.display import Tile
 from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
-from gpr.lining.structure import Points, Structure
+from gpr.lining.structure import BackQuality, Points, Structure
 from gpr.lining.timing import Timing
 from gpr.survey.inference.files import CHUNK_VERSION
 from gpr.survey.inference.predictions import STRUCTURE, Predictions
@@ -29,6 +29,7 @@ def encode(chunk: Predictions, tiles: Sequence[tuple[Tile, bytes]]) -> bytes:
     facts = {
         "format_version": CHUNK_VERSION,
         "findings": [asdict(finding) for finding in found.findings],
+        "doubts": [asdict(doubt) for doubt in found.doubts],
         "timing": found.timing and asdict(found.timing),
         "last_sample": found.last_sample,
         "edges": chunk.edges,
@@ -41,6 +42,8 @@ def encode(chunk: Predictions, tiles: Sequence[tuple[Tile, bytes]]) -> bytes:
     }
     if chunk.quality:
         arrays |= asdict(chunk.quality)
+    if back := found.structure.back_quality:
+        arrays |= {"back_errors": back.errors, "back_from_arches": np.asarray(back.from_arches, bool)}
     buffer = io.BytesIO()
     np.savez(
         buffer,
@@ -57,12 +60,17 @@ def read_chunk(path: Path) -> Predictions:
         facts = json.loads(stored["facts"].tobytes())
         check_version(facts["format_version"], CHUNK_VERSION)
         timing = facts["timing"] and Timing(**facts["timing"])
+        back, rebar, arches = (Points(*stored[name]) for name in STRUCTURE)
+        # Version 1 has neither doubts nor errors of the back.
+        has_errors = "back_errors" in stored
+        back_quality = BackQuality(stored["back_errors"], stored["back_from_arches"]) if has_errors else None
         return Predictions(
             Assessment(
                 [Finding(**finding) for finding in facts["findings"]],
-                Structure(*(Points(*stored[name]) for name in STRUCTURE)),
+                Structure(back, rebar, arches, back_quality),
                 timing,
                 facts["last_sample"],
+                tuple(Doubt(**doubt) for doubt in facts.get("doubts", ())),
             ),
             Quality(*(stored[field.name] for field in fields(Quality))) if timing else None,
             tuple(facts["edges"]),

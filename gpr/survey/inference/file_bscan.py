@@ -7,14 +7,15 @@ from gpr.errors import InputError
 from gpr.lining.assessment import bscan_of
 from gpr.processing.engine.blocks import lazy
 from gpr.processing.steps.geometry import respaced
-from gpr.survey.inference.files import SurveyFile, open_with
+from gpr.survey.inference.files import CHANGED, SurveyFile, open_with
 
 
 class FileBScan:
     def __init__(self, file: SurveyFile) -> None:
         stored = open_with(file.path, file.reading)
         if stored.shape != file.shape:
-            raise InputError("it has changed since it was opened; run `gpr detect` again")
+            raise InputError(CHANGED)
+        self.stored = stored
         self.raw = line = lazy(stored)
         self._knots: tuple[np.ndarray, np.ndarray] | None = None
         if file.pace and file.reading.dx_m:

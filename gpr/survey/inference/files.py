@@ -14,18 +14,20 @@ import numpy as np
 from gpr.errors import InputError, try_on_file
 from gpr.io import FileLine, open_line
 from gpr.lining.bscan import Scale
-from gpr.lining.image_bscan import plot_area
 from gpr.lining.model import Model
+from gpr.lining.timing import Timing
 from gpr.models import DETECTORS, MODELS_DIR, model_path
 from gpr.options import ReadOptions
 from gpr.processing.steps.depth import usable_permittivity
+from gpr.survey.inference.images import image_axes
 from gpr.survey.inference.placement import Placement, place
 from gpr.survey.survey import Entry, Survey
 
 #: About half a second of work: little to lose, and enough to make the margins round it cheap.
 CHUNK_TRACES = 16_384
 #: Of what is kept for each chunk.
-CHUNK_VERSION = 1
+CHUNK_VERSION = 2
+CHANGED = "it has changed since it was opened; run `gpr detect` again"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class SurveyFile:
     pace: tuple[tuple[float, float], ...] = ()
     shape: tuple[int, int] = (0, 0)
     is_image: bool = False
+    #: Of an image whose time window was given.
+    image_timing: Timing | None = None
     placement: Placement | None = None
     #: As the file or the user states them.
     antenna_mhz: float | None = None
@@ -65,12 +69,16 @@ class SurveyFile:
     header_permittivity: float | None = None
     #: The same, if it is plausible for concrete.
     usable_permittivity: float | None = None
+    #: From the hyperbolas of its bars, where the survey has a calibration to check and they agree.
+    fitted_permittivity: float | None = None
     marks: tuple[int, ...] = ()
     #: Of the file's bytes, so it stays the same under another name or model.
     digest: str = ""
     #: Of all that decides what the models find, which chainage, permittivity and grades do not.
     #: It names the file's chunks in the output folder.
     fingerprint: str = ""
+    #: What `stamp_of` gave before the file was hashed. It is not stored.
+    stamp: tuple[int, ...] = ()
 
     @property
     def chunks(self) -> list[tuple[int, int]]:
@@ -82,6 +90,25 @@ class SurveyFile:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """Differs once the file has been written to or replaced."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return ()
+    return facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+
+
+def fingerprint_of(file: SurveyFile, line: FileLine) -> str:
+    """The header stands for the sidecars, and the layout's content for its path."""
+    reading, model = file.reading, file.model
+    settings = asdict(replace(reading, layout=None)), reading.layout and file_digest(reading.layout)
+    unused = replace(line.header, permittivity=None, marks=(), mark_spacing_m=None, fixes=())
+    read = asdict(replace(unused, dx_m=reading.dx_m or line.header.dx_m)), line.shape
+    decisive = CHUNK_VERSION, CHUNK_TRACES, model.digest, model.threshold, file.entry.sign, file.pace
+    return _digest([file.digest, *decisive, settings, read])
 
 
 def model_info(source: str, model: Model, threshold: float | None) -> ModelInfo:
@@ -103,7 +130,7 @@ def open_files(survey: Survey, model: ModelInfo, threads: int) -> list[SurveyFil
     """One for each entry, in order. A file that cannot be read or placed carries its `error`."""
 
     def attempt(entry: Entry) -> SurveyFile:
-        opening = partial(_open, entry, model, digests[entry.path])
+        opening = partial(_open, entry, model, digests[entry.path], stamps[entry.path])
         file, error, warnings = try_on_file(opening, entry.path, (Exception,))
         file = file or SurveyFile(entry=entry, model=model, path=entry.path)
         return replace(file, error=error, warnings=warnings)
@@ -111,8 +138,8 @@ def open_files(survey: Survey, model: ModelInfo, threads: int) -> list[SurveyFil
     # By content, since copies lose their dates and some tools keep the date of a file that they change.
     pool = ThreadPoolExecutor(threads)
     try:
-        paths = dict.fromkeys(entry.path for entry in survey.entries)
-        digests = {path: pool.submit(_digest_if_file, path) for path in paths}
+        stamps = {entry.path: stamp_of(entry.path) for entry in survey.entries}
+        digests = {path: pool.submit(_digest_if_file, path) for path in stamps}
         return [attempt(entry) for entry in survey.entries]
     finally:
         pool.shutdown(cancel_futures=True)
@@ -122,16 +149,21 @@ def _digest_if_file(path: Path) -> str:
     return file_digest(path) if path.is_file() else ""
 
 
-def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> SurveyFile:
+def _open(entry: Entry, model: ModelInfo, digest: Future[str], stamp: tuple[int, ...]) -> SurveyFile:
     if entry.problem:
         raise InputError(entry.problem)
     reading = replace(entry.reading, permittivity=None)
     line = open_with(entry.path, reading)
     header, n_traces = line.header, line.shape[1]
-    plotted = 0, n_traces - 1
-    if header.is_image and (entry.has_chainage or header.dx_m):
-        columns = plot_area(line.traces(0, n_traces))[1]
-        plotted = columns.start, columns.stop - 1
+    plotted, timing = (0, n_traces - 1), None
+    if header.is_image:
+        plotted, timing = image_axes(line, entry)
+    if entry.mark_traces:
+        if entry.mark_traces[-1] >= n_traces:
+            raise InputError(
+                f"mark_traces has {entry.mark_traces[-1]}, and its traces are 0 to {n_traces - 1}"
+            )
+        header = replace(header, marks=entry.mark_traces)
     placement = place(entry, header, n_traces, plotted)
 
     pace: tuple[tuple[float, float], ...] = ()
@@ -141,11 +173,7 @@ def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> SurveyFile:
         if placement.source == "marks":
             distances_m = np.abs(np.subtract(placement.places, placement.places[0])).round(3)
             pace = tuple(zip(placement.traces, distances_m.tolist(), strict=True))
-    # The header stands for the sidecars, and the layout's content for its path.
-    settings = asdict(replace(reading, layout=None)), reading.layout and file_digest(reading.layout)
-    read = asdict(replace(header, permittivity=None, marks=(), mark_spacing_m=None)), line.shape
-    decisive = CHUNK_VERSION, CHUNK_TRACES, model.digest, model.threshold, entry.sign, pace, settings, read
-    return SurveyFile(
+    file = SurveyFile(
         entry=entry,
         model=model,
         path=entry.path,
@@ -153,6 +181,7 @@ def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> SurveyFile:
         pace=pace,
         shape=line.shape,
         is_image=header.is_image,
+        image_timing=timing,
         placement=placement,
         antenna_mhz=header.antenna_mhz,
         antenna_offset_m=header.antenna_offset_m,
@@ -160,8 +189,9 @@ def _open(entry: Entry, model: ModelInfo, digest: Future[str]) -> SurveyFile:
         usable_permittivity=usable_permittivity(header),
         marks=header.marks,
         digest=digest.result(),
-        fingerprint=_digest([digest.result(), *decisive]),
+        stamp=stamp,
     )
+    return replace(file, fingerprint=fingerprint_of(file, line))
 
 
 def open_with(path: Path, reading: ReadOptions) -> FileLine:

@@ -1,7 +1,7 @@
 """What the models found in a file, in its own trace and sample indices."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from gpr.lining.assessment import Assessment
 from gpr.lining.display import Tile
 from gpr.lining.findings import Finding
 from gpr.lining.quality import Quality
-from gpr.lining.structure import Points, Structure
+from gpr.lining.structure import BackQuality, Points, Structure
 
 T = TypeVar("T")
 
@@ -39,7 +39,9 @@ def join_chunks(chunks: Sequence[Predictions]) -> Predictions:
     found = [chunk.assessment for chunk in chunks]
 
     def points(name: str) -> Points:
-        return Points(*np.concatenate([astuple(getattr(a.structure, name)) for a in found], axis=1))
+        return Points(
+            *np.concatenate([list(vars(getattr(a.structure, name)).values()) for a in found], axis=1)
+        )
 
     def is_same(a: tuple[int, Finding], b: tuple[int, Finding]) -> bool:
         (i, first), (j, second) = a, b
@@ -48,10 +50,16 @@ def join_chunks(chunks: Sequence[Predictions]) -> Predictions:
     seen = [(index, finding) for index, assessment in enumerate(found) for finding in assessment.findings]
     groups = overlap_groups(seen, lambda pair: (pair[1].x0, pair[1].x1), is_same)
     findings = [_joined([finding for _, finding in group]) for group in groups]
-    measures = zip(*(astuple(chunk.quality) for chunk in chunks if chunk.quality), strict=True)
+    measures = zip(*(vars(chunk.quality).values() for chunk in chunks if chunk.quality), strict=True)
+    backs = zip(
+        *(vars(a.structure.back_quality).values() for a in found if a.structure.back_quality), strict=True
+    )
+    back_quality = BackQuality(*map(np.concatenate, backs)) if found[0].structure.back_quality else None
+    structure = Structure(points("back"), points("rebar"), points("arches"), back_quality)
+    doubts = tuple(doubt for assessment in found for doubt in assessment.doubts)
     return replace(
         chunks[0],
-        assessment=replace(found[0], findings=findings, structure=Structure(*map(points, STRUCTURE))),
+        assessment=replace(found[0], findings=findings, structure=structure, doubts=doubts),
         quality=Quality(*map(np.concatenate, measures)) if chunks[0].quality else None,
         tiles={path: tiles for chunk in chunks for path, tiles in chunk.tiles.items()},
     )
@@ -84,7 +92,8 @@ def leading_label(votes: Sequence[tuple[Finding, float]]) -> str:
 
 def _joined(parts: list[Finding]) -> Finding:
     return replace(
-        max(parts, key=lambda f: f.score),
+        max(parts, key=lambda f: f.height_m or 0),
+        score=max(f.score for f in parts),
         label=leading_label([(f, f.x1 - f.x0) for f in parts]),
         x0=min(f.x0 for f in parts),
         y0=min(f.y0 for f in parts),

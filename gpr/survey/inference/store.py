@@ -16,7 +16,7 @@ from gpr.survey.inference.predictions import Predictions, join_chunks
 from gpr.survey.survey import Survey
 from gpr_utils.atomic import atomic_path
 
-VERSION = 1
+VERSION = 2
 #: Marks the folder of an issued revision.
 REVISION_MANIFEST = "revision.json"
 
@@ -120,6 +120,7 @@ class Store:
 
 def _nested(file: dict[str, Any]) -> dict[str, Any]:
     """A `SurveyFile`'s fields as the record groups them."""
+    del file["stamp"]
     outer = {key: file.pop(key) for key in ("entry", "error", "warnings")}
     job = {key: file.pop(key) for key in ("path", "reading", "pace", "shape", "is_image", "model")}
     opened = {"job": job | {"sign": outer["entry"]["sign"]}, **file}

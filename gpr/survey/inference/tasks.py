@@ -3,26 +3,30 @@
 import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 from gpr.errors import InputError, reason, try_on_file
-from gpr.lining.assessment import Assessment, assess_stretch, last_sample_of
+from gpr.lining.assessment import Assessment, Doubt, assess_stretch, last_sample_of
 from gpr.lining.display import Display
+from gpr.lining.findings import Finding
 from gpr.lining.model import Model, load_model
 from gpr.lining.quality import Gauge
 from gpr.lining.radar_bscan import RadarBScan
-from gpr.lining.structure import Points, Structure
+from gpr.lining.structure import Points
 from gpr.processing.engine.threads import serial_blas
 from gpr.survey.inference.chunks import encode
 from gpr.survey.inference.file_bscan import FileBScan
-from gpr.survey.inference.files import ModelInfo, SurveyFile, model_info
+from gpr.survey.inference.files import CHANGED, ModelInfo, SurveyFile, fingerprint_of, model_info
 from gpr.survey.inference.predictions import Predictions
+
+Span = TypeVar("Span", Finding, Doubt)
 
 #: Warnings are caught process-wide, and two threads need not both prepare one file.
 _PREPARING = threading.Lock()
-#: The last few files, by fingerprint, each with its warnings.
-_PREPARED: dict[str, tuple["_Prepared", tuple[str, ...]]] = {}
+#: The last few files, by fingerprint and stamp, each with its warnings.
+_PREPARED: dict[object, tuple["_Prepared", tuple[str, ...]]] = {}
 _MOST_PREPARED = 2
 
 
@@ -65,6 +69,8 @@ class _Prepared:
 
     def __init__(self, file: SurveyFile) -> None:
         self._file, self._model, self._seen = file, _model(file.model), FileBScan(file)
+        if fingerprint_of(file, self._seen.stored) != file.fingerprint:
+            raise InputError(CHANGED)
         raw, bscan = self._seen.raw, self._seen.bscan
         self._gauge, timing, per_wavelength = None, None, 1.0
         if isinstance(bscan, RadarBScan):
@@ -93,20 +99,28 @@ class _Prepared:
         def moved(points: Points) -> Points:
             return Points(recorded(points.traces), points.samples)
 
-        findings = [replace(f, x0=float(recorded(f.x0)), x1=float(recorded(f.x1))) for f in found.findings]
-        back, rebar, arches = found.structure.back, found.structure.rebar, found.structure.arches
+        def spanned(item: Span) -> Span:
+            return replace(item, x0=float(recorded(item.x0)), x1=float(recorded(item.x1)))
+
+        seen = found.structure
         return replace(
-            found, findings=findings, structure=Structure(moved(back), moved(rebar), moved(arches))
+            found,
+            findings=[spanned(finding) for finding in found.findings],
+            structure=replace(
+                seen, back=moved(seen.back), rebar=moved(seen.rebar), arches=moved(seen.arches)
+            ),
+            doubts=tuple(spanned(doubt) for doubt in found.doubts),
         )
 
 
 def _prepare(file: SurveyFile) -> tuple[_Prepared | None, str | None, tuple[str, ...]]:
-    if file.fingerprint not in _PREPARED:
+    key = file.fingerprint, file.stamp
+    if key not in _PREPARED:
         prepared, error, warnings = try_on_file(lambda: _Prepared(file), file.path, (Exception,))
         if not prepared:  # and not remembered, since a drive may be back by the next run
             return None, error, warnings
-        _PREPARED[file.fingerprint] = prepared, warnings
+        _PREPARED[key] = prepared, warnings
         if len(_PREPARED) > _MOST_PREPARED:
             del _PREPARED[next(iter(_PREPARED))]
-    prepared, warnings = _PREPARED[file.fingerprint]
+    prepared, warnings = _PREPARED[key]
     return prepared, None, warnings
