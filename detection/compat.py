@@ -18,6 +18,7 @@ import torch
 from mmengine.logging import HistoryBuffer
 from mmengine.runner import CheckpointLoader
 
+from detection import roi_align
 from detection.deploy.weights import read_safetensors
 from detection.errors import DetectionError
 from detection.runtime.suppression import nms
@@ -33,13 +34,17 @@ class _CompiledOps(types.ModuleType):
     """Stands in for `mmcv._ext`. mmcv looks up every op on import, though few detectors call any."""
 
     nms = staticmethod(_nms)
+    roi_align_forward = staticmethod(roi_align.forward)
+    roi_align_backward = staticmethod(roi_align.backward)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         if name.startswith("__"):
             raise AttributeError(name)
 
         def unavailable(*args: object, **kwargs: object) -> None:
-            raise DetectionError(f"This model uses the compiled op '{name}': install mmcv for mmcv-lite.")
+            raise DetectionError(
+                f"This model uses the compiled op '{name}'. Install mmcv in place of mmcv-lite."
+            )
 
         return unavailable
 
@@ -84,7 +89,10 @@ def read_checkpoint(filename: str | Path, map_location: Any = "cpu") -> dict[str
         raise DetectionError(f"{path} holds a {type(checkpoint).__name__}, not a checkpoint or state dict.")
     if "state_dict" not in checkpoint:  # a bare state dict; hooks expect a checkpoint
         return {"state_dict": checkpoint, "meta": {}}
-    checkpoint.get("meta", {}).pop("config", None)  # Runner.resume would execute this text
+    # Runner.resume and DetInferencer would execute these texts.
+    for holder in (checkpoint.get("meta", {}), checkpoint.get("message_hub", {}).get("runtime_info", {})):
+        holder.pop("config", None)
+        holder.pop("cfg", None)
     return checkpoint
 
 
@@ -96,10 +104,13 @@ if importlib.util.find_spec("mmcv._ext") is None:
     sys.modules["mmcv._ext"].__spec__ = importlib.machinery.ModuleSpec("mmcv._ext", loader=None)
 
 # Each of MMEngine's own loaders, local or remote, unpickles whatever it is given.
-CheckpointLoader._schemes.clear()
+_SCHEMES = [r"(\S+\:)?s3://", r"(\S+\:)?petrel://"] + [
+    f"{name}://"
+    for name in ("http", "https", "pavi", "modelzoo", "torchvision", "open-mmlab", "openmmlab", "mmcls")
+]
 
 
-@CheckpointLoader.register_scheme(prefixes="")
+@CheckpointLoader.register_scheme(prefixes=["", *_SCHEMES], force=True)
 def load_from_local(filename: str, map_location: Any) -> dict[str, Any]:
     """MMEngine's log takes the backend's name from this function's."""
     return read_checkpoint(filename, map_location)

@@ -12,14 +12,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from detection.datasets.samples import is_labelled
-from detection.errors import DetectionError
+from detection.errors import DetectionError, check_keys
 from detection.models.heads.yolov5 import YOLOv5Head
-from detection.models.recorder import RecordedFeatures, observe, record
+from detection.models.recorder import PROBE_SIDE_PX, RecordedFeatures, layer_list, observe, record
 from distill.losses import attention_loss, feature_loss, masked_loss, output_loss
 from distill.teacher import Teacher
 from distill.term import Term
-
-PROBE_SIDE_PX = 128
 
 
 class Distiller(BaseModel):
@@ -44,6 +42,7 @@ class Distiller(BaseModel):
     ) -> None:
         if not teacher_config or not teacher_checkpoint:
             raise DetectionError("Set distiller.teacher_config and distiller.teacher_checkpoint.")
+        check_keys("distiller.attention", attention or {}, ["weight"])
         detector = MODELS.build(student)
         super().__init__(detector.data_preprocessor)
         self.student = detector
@@ -75,10 +74,11 @@ class Distiller(BaseModel):
         if len(student.features) != len(teacher.features):
             raise DetectionError(
                 f"student_layers give {len(student.features)} maps and teacher_layers "
-                f"{len(teacher.features)}: name layers that give equally many."
+                f"{len(teacher.features)}: name layers that give equally many.\n"
+                f"The student: {layer_list(self.student)}\nThe teacher: {layer_list(self.teacher.detector)}"
             )
         if self.student_layers and not student.features:
-            raise DetectionError(f"The layers {self.student_layers} never run, so they give no maps.")
+            raise DetectionError(f"The layers {self.student_layers} never run. {layer_list(self.student)}")
         if student.logits.shape != teacher.logits.shape:
             raise DetectionError(
                 "The student's and the teacher's heads differ in classes, strides or anchors: "

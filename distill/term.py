@@ -1,9 +1,9 @@
 """The settings of one distillation loss."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from detection.engine.schedule import DECAYS
 from detection.errors import DetectionError
 
 
@@ -25,4 +25,4 @@ class Term:
     def temperature_at(self, progress: float) -> float:
         """`progress` runs from 0 at the first iteration to 1 at the last."""
         first, last = self._ends
-        return last + (first - last) * DECAYS["cosine"](progress)
+        return last + (first - last) * (1 + math.cos(math.pi * progress)) / 2

@@ -3,7 +3,7 @@
 _base_ = "yolov5.py"
 
 model = dict(
-    data_preprocessor=dict(mean=[123.675, 116.28, 103.53], std=[58.395, 57.12, 57.375]),
+    data_preprocessor=dict(mean=[123.675, 116.28, 103.53], std=[58.395, 57.12, 57.375], bgr_to_rgb=True),
     backbone=dict(
         _delete_=True, type="PretrainedResNet", depth=18, weights="timm/resnet18.a1_in1k", lr_factor=0.1
     ),

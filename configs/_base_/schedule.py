@@ -9,14 +9,22 @@ test_dataloader = dict(batch_size=16, num_workers=0, sampler=dict(type="DefaultS
 
 # The learning rate's course follows max_iters.
 train_cfg = dict(type="IterationLoop", max_iters=10_000, val_interval=1000)
-param_scheduler = dict(type="WarmupDecay", by_epoch=False, warmup_iters=200, decay="cosine", final_ratio=0.02)
+param_scheduler = [
+    dict(type="LinearLR", start_factor=0.01, by_epoch=False, end=100),
+    dict(type="LinearLR", start_factor=1.0, end_factor=0.02, by_epoch=False),  # or CosineAnnealingLR
+]
 optim_wrapper = dict(
+    type="AutoOptimWrapper",  # bfloat16 where the CPU has it; or OptimWrapper, or AmpOptimWrapper
     constructor="GroupedOptimizer",
     optimizer=dict(type="MuonAdamW", lr=0.008, weight_decay=0.05),  # or AdamW, or SGD
     clip_grad=dict(max_norm=35.0, foreach=True),
-    mixed_precision=False,  # faster only on a GPU, or on a CPU with bfloat16 instructions
 )
-custom_hooks = [dict(type="FitAnchorsHook"), dict(type="EMAHook", ema_type="RampedEMA")]
+# It averages about the last twentieth of the steps so far, which suits short and long runs alike.
+ema = dict(type="EMAHook", ema_type="MomentumAnnealingEMA", gamma=20, momentum=0.0005, update_buffers=True)
+custom_hooks = [dict(type="FitAnchorsHook"), ema]
+
+# For a test pipeline's PackDetInputs, so that MMDetection's inferencers see tiles as the exported model does.
+meta_keys = ("img_id", "img_path", "ori_shape", "img_shape", "scale_factor", "tiling", "origin")
 
 val_cfg = dict(type="ValLoop")
 test_cfg = dict(type="TestLoop")
@@ -25,6 +33,7 @@ test_evaluator = dict(type="BoxMAP")
 
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=50, log_metric_by_epoch=False),
+    plots=dict(type="PlotsHook"),
     checkpoint=dict(
         type="CheckpointHook",
         by_epoch=False,
@@ -36,3 +45,4 @@ default_hooks = dict(
 )
 log_processor = dict(by_epoch=False, window_size=50)
 env_cfg = dict(dist_cfg=dict(backend="nccl"))  # gloo is used on the CPU, and on Windows
+visualizer = dict(type="DetLocalVisualizer", vis_backends=[dict(type="LocalVisBackend")])

@@ -3,5 +3,5 @@ options = dict(
     train_dataloader=dict(batch_size=16),
     train_cfg=dict(max_iters=500, val_interval=100_000),
     optim_wrapper=dict(optimizer=dict(_delete_=True, type="MuonAdamW", lr=0.008, weight_decay=0.05)),
-    param_scheduler=dict(warmup_iters=30, decay="linear"),
+    param_scheduler={"0.end": 30},
 )

@@ -10,5 +10,5 @@ model = dict(
         loss=dict(type="YOLOv5Loss", overlap="ciou", box_gain=5.0, objectness_gain=1.0, class_gain=1.0),
     ),
     # The low threshold is for mAP. An exported model takes its threshold from model_card.
-    test_cfg=dict(score_threshold=0.001, suppression=dict(method="nms", class_agnostic=False)),
+    test_cfg=dict(score_thr=0.001, nms=dict(type="nms"), max_per_img=100),
 )

@@ -5,5 +5,5 @@ model = dict(
     backbone=dict(block="C3CSFM"),
     neck=dict(type="MDFPN"),
     bbox_head=dict(loss=dict(overlap="eiou")),
-    test_cfg=dict(suppression=dict(method="rwnms")),
+    test_cfg=dict(nms=dict(type="rwnms")),
 )

@@ -6,7 +6,7 @@ model = dict(
     backbone=dict(frozen_stages=1, lr_factor=0.15),
     neck=dict(out_channels=(64, 96, 128)),
     bbox_head=dict(num_classes=5, anchors=_base_.anchors, loss=dict(overlap="eiou")),
-    test_cfg=dict(suppression=_base_.suppression),
+    test_cfg=dict(nms=_base_.nms),
 )
 train_dataloader = dict(batch_size=8)
 train_cfg = dict(max_iters=1400, val_interval=700)

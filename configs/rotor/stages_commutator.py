@@ -5,6 +5,6 @@ options = dict(
     pictures=dict(folder="work_dirs/public/commutator", classes=(), tile_size=(96, 256)),
     train_dataloader=dict(batch_size=12),
     train_cfg=dict(max_iters=500, val_interval=500),
-    param_scheduler=dict(warmup_iters=50, decay="linear"),
+    param_scheduler={"0.end": 50},
     model_card=dict(trained_on="KolektorSDD (Kolektor Group, Tabernik et al., CC BY-NC-SA 4.0)."),
 )

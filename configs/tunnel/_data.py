@@ -28,10 +28,15 @@ mixed = dict(stock, source=varied, views=10)
 sound = dict(stock, source=dict(varied, folder="work_dirs/lines/sound-train"), views=10)
 
 train_dataloader = dict(batch_size=32, collate_fn=dict(type="joined_collate"))
-param_scheduler = dict(decay="linear")
 val_dataloader = dict(dataset=dict(tiles, folder="work_dirs/lines/val"))
 test_dataloader = dict(
     dataset=dict(
-        tiles, folder="work_dirs/lines/test", pipeline=[dict(type="LoadPicture"), dict(type="PackDetInputs")]
+        tiles,
+        folder="work_dirs/lines/test",
+        pipeline=[
+            dict(type="LoadImageFromFile"),
+            dict(type="DrawBScan", preprocessing=preprocessing, width=256),
+            dict(type="PackDetInputs", meta_keys=_base_.meta_keys),
+        ],
     )
 )

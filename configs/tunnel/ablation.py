@@ -2,11 +2,11 @@
 options = dict(
     train_dataloader=dict(batch_size=16, dataset=dict(shares=[1, 0, 0])),
     train_cfg=dict(max_iters=800, val_interval=100_000),
-    param_scheduler=dict(warmup_iters=50),
+    param_scheduler={"0.end": 50},
 )
 plain = "{{fileDirname}}/yolov5n.py"
 csfm, mdfpn = {"model.backbone.block": "C3CSFM"}, {"model.neck.type": "MDFPN"}
-eiou, rwnms = {"model.bbox_head.loss.overlap": "eiou"}, {"model.test_cfg.suppression.method": "rwnms"}
+eiou, rwnms = {"model.bbox_head.loss.overlap": "eiou"}, {"model.test_cfg.nms.type": "rwnms"}
 stages = dict(
     baseline=dict(config=plain, sweep={"randomness.seed": [0, 1, 2]}),
     c3csfm=dict(config=plain, options=csfm),

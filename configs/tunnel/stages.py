@@ -1,5 +1,5 @@
 # The packaged model, its teacher, and each way of teaching it, for gpr stages. The budgets suit two cores.
-options = dict(train_cfg=dict(val_interval=100_000), param_scheduler=dict(warmup_iters=100))
+options = dict(train_cfg=dict(val_interval=100_000))
 
 student, teacher = "{{fileDirname}}/student.py", "{{fileDirname}}/teacher.py"
 # A stage that goes on from another has a new seed, or it would see the same tiles again.

@@ -16,7 +16,7 @@ train_dataloader = dict(
 )
 
 train_cfg = dict(max_iters=10_000, val_interval=1000)
-custom_hooks = [dict(type="EMAHook", ema_type="RampedEMA")]
+custom_hooks = [_base_.ema]
 val_evaluator = dict(type="StructureEntropy")
 test_evaluator = dict(type="StructureEntropy")
 default_hooks = dict(checkpoint=dict(save_best="structure/entropy", rule="less"))

@@ -8,9 +8,7 @@ model = dict(
     bbox_head=dict(_base_.head, loss=dict(_base_.head.loss, overlap="eiou")),
     # One echo is one finding, and it is an alarm even if its class is in doubt.
     test_cfg=dict(
-        suppression=dict(
-            method="rwnms", class_agnostic=True, objectness_only=True, overlap_threshold=0.1, sigma=0.02
-        )
+        nms=dict(type="rwnms", class_agnostic=True, objectness_only=True, iou_threshold=0.1, sigma=0.02)
     ),
 )
 train_cfg = dict(max_iters=17_000, val_interval=1000)

@@ -39,41 +39,34 @@ def main(
         help="override config entries",
     )
     command.add_arguments(parser)
-    args = parser.parse_args(arguments)
+    args = parser.parse_args(arguments, argparse.Namespace(packaged=packaged))
     try:
-        command.run(_config(args, packaged), args)
+        command.run(_config(args), args)
     except argparse.ArgumentError as error:
         parser.error(str(error))
     except (DetectionError, OSError) as error:
         sys.exit(f"Error: {error}")
     except (KeyError, TypeError) as error:
-        # Raised by the registry itself, these mean an unknown type or a wrong argument in the config.
-        if traceback.extract_tb(error.__traceback__)[-1].name != "build_from_cfg":
+        # These mean an unknown type or a wrong argument in the config.
+        is_registry = traceback.extract_tb(error.__traceback__)[-1].name == "build_from_cfg"
+        if not is_registry and "unexpected keyword argument" not in str(error):
             raise
         sys.exit(f"Error: {args.config}: {str(error.args[0]).split('. Please')[0]}")
 
 
-def _config(args: argparse.Namespace, packaged: Sequence[Path]) -> "Config":
+def _config(args: argparse.Namespace) -> "Config":
     from detection.engine.cpu import tune_process
-    from detection.engine.loading import load_config
+    from detection.engine.loading import load_config, located
 
     tune_process()
-    config = load_config(_located(args.config, packaged), dict(map(_setting, args.cfg_options)))
+    config = load_config(located(args.config, args.packaged), dict(map(_setting, args.cfg_options)))
     if getattr(args, "work_dir", None):
         config.work_dir = args.work_dir
     if "checkpoint" in args:
-        args.checkpoint = _located(args.checkpoint, packaged)
+        args.checkpoint = located(args.checkpoint, args.packaged)
     elif config.get("load_from"):
-        config.load_from = _located(Path(config.load_from), packaged).as_posix()
+        config.load_from = located(Path(config.load_from), args.packaged).as_posix()
     return config
-
-
-def _located(path: Path, packaged: Sequence[Path]) -> Path:
-    for folder in () if path.exists() else packaged:
-        if (folder / path).is_file():
-            print(f"Using the packaged {folder / path}", file=sys.stderr)
-            return folder / path
-    return path
 
 
 def _setting(pair: str) -> tuple[str, Any]:
@@ -83,5 +76,7 @@ def _setting(pair: str) -> tuple[str, Any]:
     key, equals, text = pair.partition("=")
     if not equals or any(text.count(opening) != text.count(closing) for opening, closing in ("()", "[]")):
         raise argparse.ArgumentError(None, f"--cfg-options takes KEY=VALUE with paired brackets, not {pair}")
-    value = DictAction._parse_iterable(text)
+    parsed = argparse.Namespace(values=None)
+    DictAction([], "values")(argparse.ArgumentParser(), parsed, [pair])
+    value = parsed.values[key]
     return key, text.strip("'\"") if isinstance(value, str) else value

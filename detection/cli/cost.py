@@ -16,11 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(config: "Config", args: Namespace) -> None:
-    from detection.engine.loading import build_detector, dataset_settings
+    from detection.datasets.base import framing_step
+    from detection.engine.loading import build_detector, scored_settings
     from detection.evaluation.cost import count_flops, count_parameters, latencies_ms
 
-    settings = {**dataset_settings(config, "test"), **config.get("model_card", {})}
-    size = args.size or settings.get("tile_size")
+    framer = framing_step(scored_settings(config))
+    size = args.size or config.get("model_card", {}).get("tile_size", framer and framer.tile_size)
     if not size or any(side < 32 or side % 32 for side in size):
         raise ArgumentError(None, "give --size, in multiples of 32")
     model = build_detector(config)

@@ -1,229 +1,148 @@
-"""The data set of labelled picture files."""
+"""The data set of labelled image files."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from itertools import takewhile
 from typing import Any
 
-import cv2
 import numpy as np
+from mmcv.transforms import LoadImageFromFile
+from mmdet.datasets import BaseDetDataset
+from mmdet.datasets.transforms import LoadAnnotations
 from mmdet.registry import DATASETS
+from mmengine.dataset import Compose
 from mmengine.logging import print_log
-from pycocotools import mask as coco_masks
-from torch.utils.data import Dataset
 
-from detection.datasets.samples import item_rng, make_item
-from detection.datasets.transforms.augmentation import AugmentationConfig, Augmenter
-from detection.datasets.transforms.copy_paste import Cutting, cut_out
-from detection.datasets.transforms.geometric import BoxedImage
-from detection.datasets.transforms.surface import FLAWS
+from detection.datasets.supply import ImageSupply
+from detection.datasets.transforms import FrameImage, PaintFlaws, RandomTile
 from detection.errors import DetectionError
-from detection.labels import LabelledPicture, LabelSet, read_labels
+from detection.labels import LabelSet, read_labels, split_labels
 from detection.labels.source import folded
-from detection.runtime.framing import Framing
-from detection.runtime.overlap import size
 from detection.runtime.pictures import read_picture
 
-
-@dataclass(frozen=True)
-class Drawing:
-    """uint8 pixels, H x W x 3, in which the file's point (x, y) lies at ((x, y) - `origin`) * `zoom`."""
-
-    pixels: np.ndarray
-    origin: tuple[float, float] = (0, 0)
-    zoom: tuple[float, float] = (1, 1)
-
-
-@dataclass(frozen=True)
-class _PreparedImage:
-    """A picture at the model's scale, `zoom` times its drawing. The file's points go there by `matrix`."""
-
-    scene: BoxedImage
-    zoom: tuple[float, float]
-    matrix: np.ndarray
-    segmentations: list[Any]
+#: With weights, the lightest image has this many items, so that rounding hardly moves any share.
+_LEAST_REPEATS = 8
 
 
 @DATASETS.register_module()
-class Pictures(Dataset):
-    """One split of a folder that `read_labels` can read, as tiles of `tile_size` (height, width).
+class Pictures(BaseDetDataset):
+    """One `split` of a `folder` that `read_labels` can read, through a `pipeline` of transforms.
 
-    In `training`, which is the default for the train split, an item is a random tile. Otherwise the items are
-    the tiles that a deployed model would see, and `BoxMAP` joins them into whole pictures again.
-    A subclass overrides `draw` to say how a file becomes pixels. `pipeline` and `lazy_init` are for
-    MMDetection's `inference_detector` and `init_detector`, which need no folder.
+    An image is an item, or several in proportion to its weight: its rarest class's count of images to the
+    power of -`balance`, with the negatives as a class, or as `negative_share` of all. `classes`, `rename`
+    and `drop` are `read_labels`'. What the leading loaders and `FrameImage` make is kept, up to `cache_mb`.
+
+    Example::
+
+        dict(type="Pictures", folder="data", split="val", pipeline=[
+            dict(type="LoadImageFromFile"), dict(type="FrameImage", tile_size=(256, 256)),
+            dict(type="PackDetInputs")])
     """
 
     def __init__(
         self,
         folder: str,
         split: str,
-        tile_size: Sequence[int],
-        framing: dict | None = None,
-        augment: dict | None = None,
-        flaws: Sequence[Sequence[str]] = (),
-        training: bool | None = None,
-        balance: float = 0.5,
+        pipeline: Sequence[Any],
+        balance: float = 0.0,
         negative_share: float | None = None,
         classes: Sequence[str] = (),
         rename: Mapping[str, str] | None = None,
         drop: Sequence[str] = (),
         cache_mb: float = 2000,
-        pipeline: list | None = None,
+        indices: int | Sequence[int] | None = None,
+        test_mode: bool = False,
         lazy_init: bool = False,
     ) -> None:
-        self.tile_size, self.framing = tuple(tile_size), Framing(**framing or {})
-        self.training = split == "train" if training is None else training
-        settings = AugmentationConfig(**augment or {})
         if balance < 0 or not 0 <= (negative_share or 0) <= 1:
             raise DetectionError("balance must be 0 or more, and negative_share from 0 to 1.")
-        self.balance, self.negative_share = balance, negative_share
-        self.label_set = (
-            LabelSet(tuple(classes), ())
-            if lazy_init
-            else read_labels(folder, classes=classes, rename=rename, drop=drop)
+        self.folder, self.split, self.balance, self.negative_share = folder, split, balance, negative_share
+        self.rename, self.drop, self.cache_mb = rename, drop, cache_mb
+        self.label_set = LabelSet(tuple(classes), ())
+        super().__init__(
+            pipeline=pipeline, indices=indices, test_mode=test_mode, lazy_init=lazy_init, serialize_data=False
         )
-        self.pictures = self.label_set.part(split)
-        if not self.pictures and not lazy_init:
+
+    @property
+    def metainfo(self) -> dict[str, Any]:
+        return {"classes": self.label_set.classes}
+
+    def load_data_list(self) -> list[dict]:
+        labels = read_labels(self.folder, classes=self.label_set.classes, rename=self.rename, drop=self.drop)
+        if not any(image.split for image in labels.pictures):
+            labels = split_labels(labels)
+            print_log(f"{self.folder} has no split, so it is split as `gpr dataset` would.", "current")
+        self.label_set = labels
+        if not (images := labels.part(self.split)):
             raise DetectionError(
-                f"{folder} has no pictures in the split '{split}'. `gpr dataset` makes splits."
+                f"{self.folder} has no images in the split '{self.split}'. `gpr dataset` makes splits."
             )
-        self.metainfo = {"classes": self.label_set.classes}
-        painted = _painted(flaws, self.label_set.classes) if self.training else []
-        self.augmenter = Augmenter(settings, self, self.tile_size, self.framing, painted)
-        self._room_bytes = cache_mb * 1e6
-        self._cache: dict[int, _PreparedImage] = {}
-        self._cuttings: dict[int, list[Cutting]] = {}
-
-    def draw(self, path: Path) -> Drawing:
-        return Drawing(read_picture(path, self.framing.levelled))
-
-    def __len__(self) -> int:
-        return len(self.pictures) if self.training else len(self._tiles)
-
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        if self.training:
-            rng = item_rng()
-            # Each index draws from its own stretch of the weights, so one pass keeps their proportions.
-            scene = self._scene_at((index + rng.random()) / len(self))
-            tile = self.augmenter.tile(scene, rng)
-            return make_item(tile.pixels, tile.boxes, tile.labels, img_id=index)
-        number, corner = self._tiles[index]
-        prepared = self._prepared(number)
-        scene, zoom = prepared.scene, prepared.zoom
-        frame = self.framing.cut(scene.pixels, zoom, corner, self.tile_size)
-        return make_item(
-            frame.pixels,
-            scene.boxes / np.tile(zoom, 2),
-            scene.labels,
-            img_id=number,
-            img_path=str(self.pictures[number].path),
-            ori_shape=(round(len(scene.pixels) / zoom[1]), round(scene.pixels.shape[1] / zoom[0])),
-            scale_factor=zoom,
-            window=frame.window,
+        infos = [
+            {
+                "img_id": number + 1 if image.coco_id is None else image.coco_id,
+                "img_path": str(image.path),
+                "height": image.height,
+                "width": image.width,
+                "instances": [
+                    {"bbox": list(mark.box), "bbox_label": int(label), "ignore_flag": 0}
+                    for mark, label in zip(image.marks, labels.labels(image), strict=True)
+                ],
+                "number": number,
+            }
+            for number, image in enumerate(images)
+        ]
+        numbers = np.repeat(np.arange(len(images)), self._repeats(labels.presence(images)))
+        steps = self.pipeline.transforms
+        fixed = list(
+            takewhile(lambda s: isinstance(s, LoadImageFromFile | LoadAnnotations | FrameImage), steps)
         )
+        self.supply = ImageSupply(labels, images, infos, numbers, _with_own_decoder(fixed), self.cache_mb)
+        self._random_steps = Compose(steps[len(fixed) :])
+        self._warn_of_unpainted(steps)
+        return [infos[number] for number in numbers]
 
-    def random_scene(self, rng: np.random.Generator) -> BoxedImage:
-        return self._scene_at(rng.random())
+    def get_data_info(self, idx: int) -> dict:
+        self.full_init()
+        return {**self.data_list[idx], "sample_idx": idx % len(self.data_list)}
 
-    def random_negative(self, rng: np.random.Generator) -> BoxedImage | None:
-        return self._prepared(int(rng.choice(self._negatives))).scene if len(self._negatives) else None
+    def prepare_data(self, idx: int) -> Any:
+        info, steps = self.get_data_info(idx), self._random_steps.transforms
+        # RandomTile only reads its image, and a large one takes longer to copy than to train on.
+        results = self.supply.results(info["number"], copy=not (steps and isinstance(steps[0], RandomTile)))
+        results["sample_idx"] = info["sample_idx"]
+        item = self._random_steps(results)
+        if item and "data_samples" in item:  # what the metrics need, whatever the pipeline's meta_keys
+            known = {key: results[key] for key in ("instances", "tiling", "origin") if key in results}
+            item["data_samples"].set_metainfo({} if "random_tile" in results else known)
+        return item
 
-    def random_cutting(self, rng: np.random.Generator) -> Cutting | None:
-        """Of any class as often as of any other."""
-        if not self._showing:
-            return None
-        label, numbers = self._showing[rng.integers(len(self._showing))]
-        number = int(rng.choice(numbers))
-        if number not in self._cuttings:
-            self._cuttings[number] = _cuttings(self.pictures[number], self._prepared(number))
-        choice = [cutting for cutting in self._cuttings[number] if cutting.label == label]
-        return choice[rng.integers(len(choice))] if choice else None
-
-    @cached_property
-    def _negatives(self) -> np.ndarray:
-        return np.flatnonzero(self.label_set.presence(self.pictures)[:, -1])
-
-    @cached_property
-    def _showing(self) -> list[tuple[int, np.ndarray]]:
-        shown = self.label_set.presence(self.pictures)[:, :-1]
-        return [(label, np.flatnonzero(column)) for label, column in enumerate(shown.T) if column.any()]
-
-    @cached_property
-    def _weight_sums(self) -> np.ndarray:
-        """A picture's weight is its rarest class's count of pictures to the power of -`balance`."""
-        shown = self.label_set.presence(self.pictures)
+    def _repeats(self, shown: np.ndarray) -> np.ndarray:
         weights = (shown * np.maximum(shown.sum(0), 1.0) ** -self.balance).max(1)
         is_negative = shown[:, -1]
         if self.negative_share is not None and 0 < is_negative.sum() < len(shown):
             weights *= (1 - self.negative_share) / weights[~is_negative].sum()
             weights[is_negative] = self.negative_share / is_negative.sum()
-        sums = np.cumsum(weights)
-        return sums / sums[-1]
+        weights /= weights[weights > 0].min()
+        return np.round(weights * (_LEAST_REPEATS if weights.max() > 1 else 1)).astype(int)
 
-    @cached_property
-    def _tiles(self) -> list[tuple[int, tuple[int, int]]]:
-        return [
-            (number, corner)
-            for number in range(len(self.pictures))
-            for corner in self.framing.corners(self._prepared(number).scene.pixels.shape, self.tile_size)
-        ]
-
-    def _scene_at(self, place: float) -> BoxedImage:
-        return self._prepared(int(np.searchsorted(self._weight_sums, place))).scene
-
-    def _prepared(self, number: int) -> _PreparedImage:
-        if number in self._cache:
-            return self._cache[number]
-        picture = self.pictures[number]
-        drawing = self.draw(picture.path)
-        pixels, zoom = self.framing.resize(np.ascontiguousarray(drawing.pixels), self.tile_size)
-        factors = np.multiply(drawing.zoom, zoom)
-        boxes = (picture.boxes - np.tile(drawing.origin, 2)) * np.tile(factors, 2)
-        boxes = boxes.clip(0, pixels.shape[1::-1] * 2)
-        drawn = np.flatnonzero((size(boxes) > 0).all(1))
-        prepared = _PreparedImage(
-            BoxedImage(pixels, boxes[drawn], self.label_set.labels(picture)[drawn]),
-            zoom,
-            np.c_[np.diag(factors), (factors - 1) / 2 - factors * drawing.origin],
-            [picture.marks[index].segmentation for index in drawn],
-        )
-        if pixels.nbytes <= self._room_bytes:
-            self._cache[number] = prepared
-            self._room_bytes -= pixels.nbytes
-        return prepared
+    def _warn_of_unpainted(self, steps: Sequence[Any]) -> None:
+        own = set(map(folded, self.label_set.classes))
+        painted = [name for step in steps if isinstance(step, PaintFlaws) for name, _ in step.flaws]
+        if absent := [name for name in painted if folded(name) not in own]:
+            print_log(f"The data has no class {', '.join(absent)} to paint.", "current", logging.WARNING)
 
 
-def _painted(flaws: Sequence[Sequence[str]], classes: Sequence[str]) -> list[tuple[str, int]]:
-    """The kind and the label of each flaw whose class the data has."""
-    if any(len(pair) != 2 or pair[1] not in FLAWS for pair in flaws):
-        raise DetectionError(f"flaws is {flaws}, but must pair classes with the kinds {', '.join(FLAWS)}.")
-    labels = {folded(name): label for label, name in enumerate(classes)}
-    if absent := [name for name, _ in flaws if folded(name) not in labels]:
-        print_log(f"The data has no class {', '.join(absent)} to paint.", "current", logging.WARNING)
-    return [(kind, labels[folded(name)]) for name, kind in flaws if folded(name) in labels]
+def _with_own_decoder(steps: list[Any]) -> Compose:
+    """A plain `LoadImageFromFile` decodes as the deployed model will. OpenCV turns 12 bits nearly black."""
+    is_levelled = any(isinstance(step, FrameImage) and step.framing.levelled for step in steps)
+    plain = vars(LoadImageFromFile())
+    return Compose([_Decoder(is_levelled) if vars(step) == plain else step for step in steps])
 
 
-def _cuttings(picture: LabelledPicture, prepared: _PreparedImage) -> list[Cutting]:
-    scene, cuttings = prepared.scene, []
-    for box, label, outline in zip(scene.boxes, scene.labels, prepared.segmentations, strict=True):
-        mask = _mask(outline, picture.height, picture.width)
-        if mask is not None:
-            mask = cv2.warpAffine(255 * mask, prepared.matrix, scene.pixels.shape[1::-1])
-        cuttings.append(cut_out(scene.pixels, box, label, mask if mask is not None and mask.any() else None))
-    return cuttings
+class _Decoder:
+    def __init__(self, any_exposure: bool) -> None:
+        self.any_exposure = any_exposure
 
-
-def _mask(segmentation: Any, height: int, width: int) -> np.ndarray | None:
-    """From COCO's polygons, run lengths or compressed run lengths."""
-    if isinstance(segmentation, list):
-        polygons = [polygon for polygon in segmentation if len(polygon) >= 6]
-        runs = coco_masks.merge(coco_masks.frPyObjects(polygons, height, width)) if polygons else None
-    elif segmentation and segmentation.get("size") == [height, width]:
-        is_plain = isinstance(segmentation.get("counts"), list)
-        runs = coco_masks.frPyObjects(segmentation, height, width) if is_plain else segmentation
-    else:
-        runs = None
-    return None if runs is None else np.ascontiguousarray(coco_masks.decode(runs))
+    def __call__(self, results: dict) -> dict:
+        bgr = read_picture(results["img_path"], self.any_exposure)[..., ::-1]
+        return results | {"img": bgr, "img_shape": bgr.shape[:2], "ori_shape": bgr.shape[:2]}

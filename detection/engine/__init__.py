@@ -1,14 +1,14 @@
 """Training on MMEngine's Runner. Importing this package registers all of `detection` with MMDetection."""
 
 import detection.datasets
+import detection.engine.precision
 import detection.models  # noqa: F401
 from detection.deploy.exported_detector import ExportedDetector
 from detection.engine.autoanchor import FitAnchorsHook
-from detection.engine.ema import RampedEMA
 from detection.engine.loop import IterationLoop
 from detection.engine.muon import MuonAdamW
 from detection.engine.optimizer import GroupedOptimizer
-from detection.engine.schedule import WarmupDecay
+from detection.engine.plots_hook import PlotsHook
 from detection.evaluation.box_map import BoxMAP
 from detection.evaluation.verdicts import Verdicts
 
@@ -19,7 +19,6 @@ __all__ = [
     "GroupedOptimizer",
     "IterationLoop",
     "MuonAdamW",
-    "RampedEMA",
+    "PlotsHook",
     "Verdicts",
-    "WarmupDecay",
 ]

@@ -1,23 +1,46 @@
 """From the files that a user names to a config and a trained detector."""
 
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from pprint import pformat
 from typing import Any
 
+import numpy as np
 from mmdet.registry import DATASETS, MODELS
 from mmengine.config import Config
 from mmengine.registry import init_default_scope
 from torch import nn
 
 from detection.compat import read_checkpoint
+from detection.datasets.base import framing_step, gives_bgr, is_step, steps_of
+from detection.datasets.transforms import FrameImage
+from detection.engine.config_keys import check_config
 from detection.errors import DetectionError
 from detection.models.yolov5_import import from_yolov5, is_yolov5
+
+
+class PlainConfig(Config):
+    """MMEngine formats a config with yapf at each log, dump and checkpoint, which takes seconds a run."""
+
+    @classmethod
+    def of(cls, config: Config) -> "PlainConfig":
+        """A copy that shares nothing with it."""
+        return cls(config.to_dict(), cfg_text=config.text, filename=config.filename)
+
+    @property
+    def pretty_text(self) -> str:
+        return "".join(
+            f"{key} = {pformat(value, width=110, sort_dicts=False)}\n"
+            for key, value in self.to_dict().items()
+        )
 
 
 def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> Config:
     """Read a config and apply `options` (dotted keys). `work_dir` defaults to work_dirs/FOLDER/NAME.
 
     The entries of `pictures`, such as a folder or a tile size, go to every `Pictures` data set.
+    An entry that would have no effect is an error.
     """
     path = Path(path)
     if not path.is_file():
@@ -28,11 +51,32 @@ def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> C
     except Exception as error:  # a config is a program, and can raise anything
         cause = " ".join(str(error.__context__ or error).split())
         raise DetectionError(f"{path} cannot be read as a config: {cause}") from error
+    check_config(config, path, options or {})
     config.setdefault("work_dir", str(Path("work_dirs", path.resolve().parent.name, path.stem)))
-    for loader in ("train", "val", "test"):
-        for dataset in image_datasets(config.get(f"{loader}_dataloader")):
-            dataset.update(config.get("pictures", {}))
+    if shared := config.get("pictures"):
+        _share(
+            shared, list(image_datasets([config.get(f"{n}_dataloader") for n in ("train", "val", "test")]))
+        )
     return config
+
+
+def _share(settings: Mapping[str, Any], datasets: list[Any]) -> None:
+    """`tile_size` and `framing` belong to the data sets' framing steps, and the rest to themselves."""
+    own = {key: value for key, value in settings.items() if key not in ("tile_size", "framing")}
+    framing = {
+        **settings.get("framing", {}),
+        **{key: settings[key] for key in {"tile_size"} & settings.keys()},
+    }
+    framers = [step for step in steps_of(datasets) if is_step(step, FrameImage)]
+    if not datasets or (framing and not framers):
+        raise DetectionError(
+            f"pictures.{next(iter(settings))} has no effect: this config does not frame a folder of images. "
+            "For labelled B-scans, use bscans/stages.py."
+        )
+    for dataset in datasets:
+        dataset.update(own)
+    for step in framers:
+        step.update(framing)
 
 
 def image_datasets(settings: Any) -> Iterator[Any]:
@@ -94,3 +138,27 @@ def load_detector(config: Config, path: str | Path) -> tuple[Any, tuple[str, ...
     model = build_detector(config)
     classes = load_weights(model, path)
     return model.eval(), classes
+
+
+def scored_settings(config: Config) -> dict[str, Any]:
+    """The data set whose pipeline says how a file is to reach the model."""
+    return next(filter(None, (dataset_settings(config, loader) for loader in ("test", "val", "train"))), {})
+
+
+def displayed(config: Config, pixels: np.ndarray) -> np.ndarray:
+    """An item's pixels as RGB. An application's own channels are no colours, so the first is grey."""
+    framer = framing_step(settings := scored_settings(config))
+    if (framer and framer.card_fields().get("preprocessing")) or config.get("model_card", {}).get(
+        "preprocessing"
+    ):
+        return pixels[..., :1].repeat(3, 2)
+    return pixels[..., ::-1] if gives_bgr(settings) else pixels
+
+
+def located(path: Path, packaged: Sequence[Path]) -> Path:
+    """The file, or else the one of that name in the first of the folders `packaged` that has one."""
+    for folder in () if path.exists() else packaged:
+        if (folder / path).is_file():
+            print(f"Using the packaged {folder / path}", file=sys.stderr)
+            return folder / path
+    return path

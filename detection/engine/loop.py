@@ -1,15 +1,18 @@
 """The training loop."""
 
 import math
+import warnings
+from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from mmdet.registry import LOOPS
 from mmengine.dataset import InfiniteSampler
-from mmengine.runner import IterBasedTrainLoop, set_random_seed
-from mmengine.runner.loops import _InfiniteDataloaderIterator
+from mmengine.hooks import Hook
+from mmengine.runner import IterBasedTrainLoop, Runner, set_random_seed
+from torch.utils.data import DataLoader
 
 from detection.errors import DetectionError
 
@@ -17,6 +20,10 @@ from detection.errors import DetectionError
 @LOOPS.register_module()
 class IterationLoop(IterBasedTrainLoop):
     """MMEngine's loop by iterations, but a resumed run does not load every past batch again."""
+
+    def __init__(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
+        super().__init__(runner, *args, **kwargs)
+        runner.register_hook(_FollowConfiguredSchedule())
 
     def run(self) -> Any:
         runner = self.runner
@@ -31,7 +38,7 @@ class IterationLoop(IterBasedTrainLoop):
                 raise DetectionError(
                     f"The loss is not finite at iteration {self.iter}: lower the learning rate."
                 )
-            self._decide_current_val_interval()
+            self.val_interval = self.dynamic_intervals[bisect(self.dynamic_milestones, self.iter + 1) - 1]
             due = self.iter % self.val_interval == 0 or self.iter == self.max_iters
             if due and self.iter >= self.val_begin and runner.val_loop is not None:
                 runner.val_loop.run()
@@ -42,13 +49,32 @@ class IterationLoop(IterBasedTrainLoop):
 
     def _resumed_batches(self) -> Iterator:
         """Skip the indices already served, and reseed so that augmentations do not repeat the first ones."""
-        loader, sampler = self.dataloader, self.dataloader.sampler
+        old, sampler, seed_worker = self.dataloader, self.dataloader.sampler, self.dataloader.worker_init_fn
+        del self.dataloader_iterator  # with its workers
         seed = (self.runner.seed + 1009 * self.iter) % 2**31
         set_random_seed(seed, diff_rank_seed=True)
-        if isinstance(loader.worker_init_fn, partial) and "seed" in loader.worker_init_fn.keywords:
-            loader.worker_init_fn = partial(loader.worker_init_fn, seed=seed)
+        if isinstance(seed_worker, partial) and "seed" in seed_worker.keywords:
+            seed_worker = partial(seed_worker, seed=seed)
         if isinstance(sampler, InfiniteSampler):
-            sampler.indices = islice(sampler._indices_of_rank(), self.iter * loader.batch_size, None)
-        loader._iterator = None  # or persistent workers would keep their old seeds
-        self.dataloader_iterator = _InfiniteDataloaderIterator(loader)
-        return self.dataloader_iterator
+            anew = InfiniteSampler(sampler.dataset, sampler.shuffle, sampler.seed)
+            sampler.indices = islice(anew.indices, self.iter * old.batch_size, None)
+        shared = ("batch_sampler", "num_workers", "collate_fn", "pin_memory", "multiprocessing_context")
+        loader = DataLoader(old.dataset, worker_init_fn=seed_worker, **{k: getattr(old, k) for k in shared})
+        for epoch in count(self.iter):
+            if hasattr(sampler, "set_epoch"):
+                sampler.set_epoch(epoch)
+            yield from loader
+
+
+class _FollowConfiguredSchedule(Hook):
+    """A scheduler's saved state holds the old run's length. Stepping the new ones lets `max_iters` change."""
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        if not runner.cfg.get("resume") or not checkpoint.pop("param_schedulers", None):
+            return
+        with warnings.catch_warnings(action="ignore"):  # that the optimiser has taken no step
+            for scheduler in (s for _ in range(checkpoint["meta"]["iter"]) for s in runner.param_schedulers):
+                if not scheduler.by_epoch:
+                    scheduler.step()
+        saved, fresh = checkpoint["optimizer"], runner.optim_wrapper.state_dict()
+        saved.update({key: fresh[key] for key in ("param_groups", "base_param_settings") if key in fresh})

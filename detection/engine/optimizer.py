@@ -1,26 +1,14 @@
-"""Building the optimiser: parameter groups and precision."""
+"""Building the optimiser: parameter groups."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-import torch
-from mmdet.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIMIZERS
+from mmdet.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS, OPTIMIZERS
 from mmengine.model import is_model_wrapper
-from mmengine.optim import AmpOptimWrapper, OptimWrapper
+from mmengine.optim import OptimWrapper
 from torch import nn
 
 from detection.errors import DetectionError
 from detection.models.heads.yolov5 import YOLOv5Head
-
-
-class CpuAutocastWrapper(OptimWrapper):
-    """bfloat16 on the CPU, which needs no loss scaling. MMEngine's own wrapper insists on a GPU."""
-
-    @contextmanager
-    def optim_context(self, model: nn.Module) -> Iterator[None]:
-        with super().optim_context(model), torch.autocast("cpu", torch.bfloat16):
-            yield
 
 
 def parameter_groups(model: nn.Module, lr: float) -> list[dict]:
@@ -74,7 +62,5 @@ class GroupedOptimizer:
         if "fused" in inspect.signature(kind).parameters:
             settings.setdefault("fused", True)
         groups = parameter_groups(model.module if is_model_wrapper(model) else model, settings["lr"])  # type: ignore[arg-type]
-        wrapper = OptimWrapper
-        if options.pop("mixed_precision", False):
-            wrapper = CpuAutocastWrapper if next(model.parameters()).is_cpu else AmpOptimWrapper
-        return wrapper(optimizer=kind(groups, **settings), **options)
+        options.setdefault("type", "OptimWrapper")
+        return OPTIM_WRAPPERS.build(options, default_args={"optimizer": kind(groups, **settings)})

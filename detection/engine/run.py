@@ -12,19 +12,35 @@ from mmengine.model import is_model_wrapper
 from mmengine.registry import RUNNERS
 from mmengine.runner import Runner, find_latest_checkpoint
 
-from detection.engine.loading import load_weights, padding_colour
+from detection.datasets.base import gives_bgr
+from detection.engine.loading import PlainConfig, load_weights, padding_colour, scored_settings
 from detection.engine.transfer import prepare_start
 from detection.errors import DetectionError
 from detection.evaluation.verdicts import Verdicts
+from detection.models.heads.postprocessing import DEFAULT_SCORE_THR
 
 _RUN_NUMBERS = count(1)
 
 
 def _own_copy(config: Config) -> Config:
     """MMEngine keys its logs and counters by name and second, so quick runs would share them."""
-    config = config.copy()
+    config = PlainConfig.of(config)
+    if not config.get("default_hooks", {}).get("plots", True):  # MMEngine takes None for its own hooks alone
+        del config.default_hooks.plots
     config.experiment_name = f"{config.get('experiment_name') or 'run'}{next(_RUN_NUMBERS)}"
     return config
+
+
+def _fit_warm_up(config: Config) -> None:
+    """A warm-up that would take over a quarter of the run, and multiply its decay, takes a tenth."""
+    schedule, steps = config.get("param_scheduler"), (config.get("train_cfg") or {}).get("max_iters")
+    if not steps or not isinstance(schedule, list) or any("begin" in part for part in schedule):
+        return
+    for part in list(schedule):
+        if part.type == "LinearLR" and "end_factor" not in part and part.get("end", 0) > steps / 4:
+            part.end = steps // 10
+            if part.end < 2:
+                schedule.remove(part)
 
 
 def train(config: Config, resume: bool = False, launcher: str = "none", hooks: Sequence[Hook] = ()) -> Runner:
@@ -37,6 +53,7 @@ def train(config: Config, resume: bool = False, launcher: str = "none", hooks: S
         latest = Path(config.work_dir, Path(find_latest_checkpoint(config.work_dir)).name)
         config.load_from, config.resume = str(latest), True
     config.launcher = launcher
+    _fit_warm_up(config)
     if launcher != "none" and not torch.distributed.is_nccl_available():
         config.merge_from_dict({"env_cfg.dist_cfg.backend": "gloo"})
     if launcher != "none" and not torch.cuda.is_available():
@@ -66,11 +83,12 @@ def evaluate(config: Config, checkpoint: Path, at_own_threshold: bool = True) ->
     config.load_from, config.resume, config.custom_hooks = None, False, []
     config.work_dir = str(Path(config.work_dir, "test"))  # the runner would overwrite the training's config
     if is_exported := Path(checkpoint).suffix == ".onnx":
-        threshold = (config.model.get("test_cfg") or {}).get("score_threshold", 0.001)
+        threshold = (config.model.get("test_cfg") or {}).get("score_thr", DEFAULT_SCORE_THR)
         config.model = dict(
             type="ExportedDetector",
             path=str(checkpoint),
-            score_threshold=threshold,
+            score_thr=threshold,
+            from_bgr=gives_bgr(scored_settings(config)),
             fill=padding_colour(config),
         )
     runner = Runner.from_cfg(config)

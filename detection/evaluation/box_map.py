@@ -16,26 +16,47 @@ from detection.runtime.suppression import Detections
 
 @METRICS.register_module()
 class BoxMAP(ImageMetric):
-    """Gives `mAP50`, `mAP50_95`, and both for each class that has a true box (`AP50_<class>`)."""
+    """Gives `mAP50`, `mAP50_95`, and both for each class that has a true box (`AP50_<class>`).
+
+    `F1` is the best that any score threshold gives over all boxes at an IoU of 0.5, at `F1_threshold`.
+    """
 
     default_prefix = "box"
 
-    def score(self, pictures: list[Outcome], classes: Sequence[str]) -> dict[str, float]:
-        with redirect_stdout(io.StringIO()):  # pycocotools prints its progress
-            truth, found = (_as_coco(side, len(classes)) for side in zip(*pictures, strict=True))
-            evaluation = COCOeval(truth, found, "bbox")
-            evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
-            evaluation.params.maxDets = [100]
-            evaluation.evaluate()
-            evaluation.accumulate()
+    def score(self, images: list[Outcome], classes: Sequence[str]) -> dict[str, float]:
+        evaluation = coco_evaluation(images, len(classes))
         precision = evaluation.eval["precision"][..., 0, 0].mean(1)  # IoU threshold x class, -1 if absent
         present = np.flatnonzero(precision[0] >= 0).tolist()
         if not present:
-            raise DetectionError("The pictures to be scored have no true boxes, so mAP is undefined.")
+            raise DetectionError("The images to be scored have no true boxes, so mAP is undefined.")
         metrics = {"mAP50": precision[0, present].mean(), "mAP50_95": precision[:, present].mean()}
         metrics |= {f"AP50_{classes[c]}": precision[0, c] for c in present}
         metrics |= {f"AP50_95_{classes[c]}": precision[:, c].mean() for c in present}
+        metrics["F1"], metrics["F1_threshold"] = best_f1(evaluation)
         return {name: float(value) for name, value in metrics.items()}
+
+
+def coco_evaluation(images: Sequence[Outcome], n_classes: int) -> COCOeval:
+    """pycocotools' matches and curves, for objects of any size."""
+    with redirect_stdout(io.StringIO()):  # it prints its progress
+        evaluation = COCOeval(*(_as_coco(side, n_classes) for side in zip(*images, strict=True)), "bbox")
+        evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
+        evaluation.params.maxDets = [100]
+        evaluation.evaluate()
+        evaluation.accumulate()
+    return evaluation
+
+
+def best_f1(evaluation: COCOeval) -> tuple[float, float]:
+    """The best F1, and the middle one of the thresholds from 0.01 to 0.99 that reach it."""
+    matched = [each for each in evaluation.evalImgs if each]
+    scores = np.concatenate([[], *(each["dtScores"] for each in matched)])
+    is_right = np.concatenate([[], *(each["dtMatches"][0] for each in matched)]) > 0
+    thresholds = np.arange(1, 100) / 100
+    kept = scores >= thresholds[:, None]
+    f1 = 2 * kept[:, is_right].sum(1) / np.maximum(kept.sum(1) + len(evaluation.cocoGt.anns), 1)
+    best = thresholds[f1 == f1.max()]
+    return float(f1.max()), float(best[len(best) // 2])
 
 
 def _annotations(found: Detections) -> list[dict]:

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 import torch
 from matplotlib import colormaps
+from mmdet.structures import DetDataSample
 from mmengine.config import Config
 from torch import Tensor
 from torch.nn import functional as F
 
-from detection.datasets.images import Pictures
-from detection.datasets.samples import make_item
-from detection.engine.loading import build_dataset, dataset_settings, load_detector
+from detection.datasets.base import framing_step, gives_bgr
+from detection.datasets.transforms import FrameImage
+from detection.engine.loading import build_dataset, displayed, load_detector, scored_settings
 from detection.errors import DetectionError
 from detection.labels.contact_sheet import Panel, draw_sheet
 from detection.models.recorder import observe
-from detection.runtime.framing import Framing
 from detection.runtime.pictures import read_picture
 
 _MOST_CANDIDATES = 64
@@ -70,10 +70,8 @@ def draw_heat_maps(
         with torch.no_grad():
             found = detector.predict(batch["inputs"], batch["data_samples"], rescale=False)[0].pred_instances
         found = found[found.scores >= least].cpu().numpy()
-        pixels = item["inputs"].permute(1, 2, 0).numpy()
+        pixels = displayed(config, item["inputs"].permute(1, 2, 0).numpy())
         heat = heat_map(detector, batch["inputs"], layers, least)[: len(pixels), : pixels.shape[1], None]
-        if card.get("preprocessing"):  # the application's channels are no colours
-            pixels = pixels[..., :1].repeat(3, 2)
         texts = [
             f"{classes[label]} {score:.2f}" for label, score in zip(found.labels, found.scores, strict=True)
         ]
@@ -91,19 +89,29 @@ def _test_items(config: Config, count: int) -> Iterator[tuple[str, dict]]:
     dataset = build_dataset(config, "test")
     for index in np.unique(np.linspace(0, len(dataset) - 1, count).astype(int)).tolist():
         item = dataset[index]
-        yield Path(item["data_samples"].get("img_path") or f"Test item {index}").name, item
+        yield from _tiles(Path(item["data_samples"].get("img_path") or f"Test item {index}").name, item)
 
 
 def _file_items(config: Config, files: Sequence[Path]) -> Iterator[tuple[str, dict]]:
-    """Drawn and framed as the test data's files are. If that has no files, each is fitted into one tile."""
-    dataset = build_dataset(config, "test", lazy_init=True) if dataset_settings(config, "test") else None
-    sources = [d for d in getattr(dataset, "datasets", [dataset]) if isinstance(d, Pictures)]
+    """Through the test pipeline's framing step. If it has none, each file is fitted into one tile."""
+    framer = framing_step(scored_settings(config))
+    order = 1 if framer or gives_bgr(scored_settings(config)) else -1
+    framer = framer or FrameImage(config.get("model_card", {}).get("tile_size", (640, 640)))
     for path in files:
-        if sources:
-            frames = sources[0].framing.frames(sources[0].draw(path).pixels, sources[0].tile_size)
-        else:
-            frames = Framing().frames(
-                read_picture(path), config.get("model_card", {}).get("tile_size", (640, 640))
-            )
-        for frame in frames:
-            yield path.name, make_item(frame.pixels, np.zeros((0, 4)), np.zeros(0))
+        results = framer(
+            {"img": read_picture(path, framer.framing.levelled)[..., ::-1], "img_path": str(path)}
+        )
+        yield from _tiles(path.name, _item(results["img"][..., ::order], tiling=results["tiling"]))
+
+
+def _tiles(caption: str, item: dict) -> Iterator[tuple[str, dict]]:
+    if (tiling := item["data_samples"].get("tiling")) is None:
+        yield caption, item
+        return
+    for frame in tiling.framing.tiles(item["inputs"].permute(1, 2, 0).numpy(), (1, 1), tiling.tile_size):
+        yield caption, _item(frame.pixels)
+
+
+def _item(pixels: np.ndarray, **metainfo: Any) -> dict:
+    sample = DetDataSample(metainfo={"img_shape": pixels.shape[:2], "scale_factor": (1, 1), **metainfo})
+    return {"inputs": torch.from_numpy(pixels.copy()).permute(2, 0, 1), "data_samples": sample}

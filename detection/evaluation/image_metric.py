@@ -1,47 +1,46 @@
 """What every score of a detector starts from: each whole picture's true and found boxes."""
 
 from abc import abstractmethod
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from mmengine.evaluator import BaseMetric
 
 from detection.runtime.suppression import Detections
-from detection.runtime.whole import merge
 
 #: A picture's true boxes, and those found in it.
 Outcome = tuple[Detections, Detections]
 
 
 class ImageMetric(BaseMetric):
-    """As everywhere in MMDetection, true boxes are in the pixels of the picture before any resizing.
-
-    Items that have a `window` are tiles, and those of one `img_path` are joined as a deployed model's are.
-    """
+    """The truth is an item's `instances`, or else its `gt_instances`, in the pixels before any resizing."""
 
     @abstractmethod
     def score(self, pictures: list[Outcome], classes: Sequence[str]) -> dict[str, Any]: ...
 
     def process(self, data_batch: object, data_samples: Sequence[dict]) -> None:
-        for sample in data_samples:
-            truth, found = _detections(sample["gt_instances"]), _detections(sample["pred_instances"])
-            self.results.append((sample.get("img_path"), sample.get("window"), truth, found))
+        self.results += map(outcome_of, data_samples)
 
     def compute_metrics(self, results: list) -> dict[str, Any]:
-        pictures, truths, tiles = [], {}, defaultdict(list)
-        for path, window, truth, found in results:
-            if window is None:
-                pictures.append((truth, found))
-            else:
-                truths[path] = truth
-                tiles[path].append((window, found))
-        pictures += [(truth, merge(tiles[path])) for path, truth in truths.items()]
-        return self.score(pictures, self.dataset_meta["classes"])
+        return self.score(results, self.dataset_meta["classes"])
 
 
-def _detections(instances: dict) -> Detections:
+def outcome_of(sample: dict) -> Outcome:
+    """From a data sample as a dict. MMDetection's own detectors leave a framed image's `origin` out."""
+    truth, found = sample.get("gt_instances"), _detections(sample["pred_instances"])
+    if "instances" in sample:
+        kept = [instance for instance in sample["instances"] if not instance["ignore_flag"]]
+        truth = {
+            "bboxes": np.array([i["bbox"] for i in kept]),
+            "labels": np.array([i["bbox_label"] for i in kept]),
+        }
+    origin = (0, 0) if sample.get("origin_added") else sample.get("origin", (0, 0))
+    return _detections(truth), replace(found, boxes=found.boxes + np.tile(origin, 2))
+
+
+def _detections(instances: Any) -> Detections:
     labels = np.array(instances["labels"].tolist(), int)
     scores = instances["scores"].tolist() if "scores" in instances else [1.0] * len(labels)
     return Detections(np.reshape(instances["bboxes"].tolist(), (-1, 4)), np.array(scores), labels)

@@ -116,7 +116,9 @@ def _pictures(source: LabelFolder, path: Path, file: _File, names: dict[int, str
             pictures[image.id] = None  # if it has a fault, its annotations need not repeat that
             picture = source.picture(source.picture_named(image.file_name, path), (image.width, image.height))
             split = split_named(path.stem) or source.split_of(path) or picture.split
-            pictures[image.id] = replace(picture, split=split, group=image.group, extra=image.extra)
+            pictures[image.id] = replace(
+                picture, split=split, group=image.group, extra=image.extra, coco_id=entry["id"]
+            )
     marks = defaultdict(list)
     for index, entry in enumerate(file.annotations, 1):
         with source.checking(path, f"annotation {index}"):

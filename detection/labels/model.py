@@ -37,6 +37,8 @@ class LabelledPicture:
     group: str | None = None
     split: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
+    #: Its id in the COCO file that it came from, by which `CocoMetric` knows it.
+    coco_id: int | str | None = field(default=None, compare=False)
 
     @property
     def boxes(self) -> np.ndarray:

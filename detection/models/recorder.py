@@ -1,8 +1,10 @@
 """Reading a detector's inner values with hooks, so that it needs no edits."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import torch
@@ -10,6 +12,9 @@ from torch import Tensor, nn
 
 from detection.errors import DetectionError
 from detection.models.heads.yolov5 import YOLOv5Head
+
+#: Of the blank image that shows a network's shapes.
+PROBE_SIDE_PX = 128
 
 
 @dataclass
@@ -47,8 +52,12 @@ def record(detector: nn.Module, layers: Sequence[str], outputs: bool) -> Iterato
     with ExitStack() as hooks:
         for layer in maps:
             hooks.enter_context(layer.register_forward_hook(keep_maps))
+        if outputs and not hasattr(detector, "bbox_head"):
+            raise DetectionError(
+                f"{type(detector).__name__} has two stages: set distiller.output.weight to 0."
+            )
         if outputs:
-            hooks.enter_context(_find(detector, "bbox_head").register_forward_hook(keep_outputs))
+            hooks.enter_context(detector.bbox_head.register_forward_hook(keep_outputs))
         yield recording
     recording.features = [x for found in maps.values() for x in found]
 
@@ -66,8 +75,36 @@ def _find(detector: nn.Module, name: str) -> nn.Module:
     try:
         return detector.get_submodule(name)
     except AttributeError as error:
-        parts = ", ".join(part for part, _ in detector.named_children())
-        raise DetectionError(f"{type(detector).__name__} has no layer '{name}'. It has: {parts}.") from error
+        raise DetectionError(
+            f"{type(detector).__name__} has no layer '{name}'. {layer_list(detector)}"
+        ) from error
+
+
+@torch.no_grad()
+def layer_list(detector: Any) -> str:
+    """For an error: the upper layers that give feature maps, with each map's channels and stride."""
+    found: dict[str, str] = {}
+
+    def note(name: str, layer: nn.Module, inputs: Any, output: Any) -> None:
+        maps = [output] if isinstance(output, Tensor) else output
+        found[name] = ", ".join(f"{x.shape[1]}/{PROBE_SIDE_PX // x.shape[2]}" for x in maps)
+
+    was_training = detector.training
+    with ExitStack() as hooks:
+        for name, layer in detector.named_modules():
+            if re.fullmatch(
+                r"(backbone|neck)(\.\w+)?|backbone\.stages\.\d+|neck\.\w+_convs\.\d+", name
+            ) and list(layer.children()):
+                hooks.enter_context(layer.register_forward_hook(partial(note, name)))
+        detector.eval().extract_feat(
+            next(detector.parameters()).new_zeros(1, 3, PROBE_SIDE_PX, PROBE_SIDE_PX)
+        )
+    detector.train(was_training)
+    return (
+        "Its layers (channels/stride) are "
+        + "; ".join(f"{name} ({maps})" for name, maps in found.items())
+        + "."
+    )
 
 
 def _candidates(head: Any, output: Any) -> tuple[Tensor, Tensor]:

@@ -47,6 +47,8 @@ class Framing:
                 f"{self} needs a mode of {', '.join(MODES)}, a scale above 0, an overlap from 0 to 0.9 "
                 "and a fill of three levels."
             )
+        if self.mode != "tiles" and (self.scale, self.overlap) != (Framing.scale, Framing.overlap):
+            raise DetectionError(f"A framing's scale and overlap have no effect in the mode '{self.mode}'.")
 
     def resize(self, picture: np.ndarray, tile_size: Sequence[int]) -> tuple[np.ndarray, tuple[float, float]]:
         """The picture at the model's scale, and the factors (x, y) that took it there."""
@@ -87,10 +89,14 @@ class Framing:
 
     def frames(self, picture: np.ndarray, tile_size: Sequence[int]) -> Iterator[ImageFrame]:
         """Every tile of a uint8 picture, H x W x 3."""
-        resized, zoom = self.resize(picture, tile_size)
-        return (
-            self.cut(resized, zoom, corner, tile_size) for corner in self.corners(resized.shape, tile_size)
-        )
+        return self.tiles(*self.resize(picture, tile_size), tile_size)
+
+    def tiles(
+        self, resized: np.ndarray, zoom: tuple[float, float], tile_size: Sequence[int]
+    ) -> Iterator[ImageFrame]:
+        """Every tile of an image that is already at the model's scale."""
+        for corner in self.corners(resized.shape, tile_size):
+            yield self.cut(resized, zoom, corner, tile_size)
 
 
 def _levelled(grey: Image.Image) -> Image.Image:

@@ -1,7 +1,5 @@
 """An exported detector, ready to run."""
 
-import threading
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +9,12 @@ from detection.runtime.card import METADATA_KEY, ModelCard
 from detection.runtime.overlap import iou
 from detection.runtime.suppression import Detections
 
-#: In order of preference. Each comes with a build of ONNX Runtime of its own.
-GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
 #: At a second look, a candidate that overlaps a box this much is an opinion of the same thing.
 _SAME_THING_IOU = 0.3
 
 
 class Session:
-    """An ONNX file that takes `pictures`, on a GPU if a provider is installed. Threads may share it."""
+    """An ONNX file that takes `pictures`, run on the CPU. Threads may share it."""
 
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         import onnxruntime  # late: training needs this package's suppression, but not this
@@ -26,18 +22,13 @@ class Session:
         onnxruntime.disable_telemetry_events()  # its Windows builds may ignore the environment
         if not Path(path).is_file():
             raise ModelFileError(f"{path}: no such model file.")
-        gpus = [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()][:1]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.log_severity_level = 4  # errors arrive as exceptions
         # Threads that spin between batches would take the cores from whatever prepares the next one.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        is_direct_ml = gpus == ["DmlExecutionProvider"]  # it takes no memory patterns, and one call at a time
-        options.enable_mem_pattern = not is_direct_ml
-        self._turn = threading.Lock() if is_direct_ml else nullcontext()
-        try:  # ONNX Runtime itself falls back on the CPU where the GPU or its driver is missing
-            providers = [*gpus, "CPUExecutionProvider"]
-            self._session = onnxruntime.InferenceSession(path, options, providers=providers)
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelFileError(
                 f"{path} is not an ONNX model that ONNX Runtime {onnxruntime.__version__} can load."
@@ -45,8 +36,7 @@ class Session:
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def run(self, pictures: np.ndarray) -> np.ndarray:
-        with self._turn:
-            return self._session.run(None, {"pictures": np.ascontiguousarray(pictures)})[0]
+        return self._session.run(None, {"pictures": np.ascontiguousarray(pictures)})[0]
 
 
 class Predictor:

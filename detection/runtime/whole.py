@@ -1,13 +1,13 @@
 """What a model finds in a whole picture, however many tiles that takes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 
 import numpy as np
 
 from detection.errors import DetectionError
-from detection.runtime.framing import Framing
+from detection.runtime.framing import Framing, ImageFrame
 from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
 from detection.runtime.tiling import TileWindow, join
@@ -28,12 +28,21 @@ def detect(
         raise DetectionError("This model was not trained on picture files: its card has no framing.")
     if wrap is not None:
         return _detect_round(predictor, framing, picture, score_threshold, wrap)
-    frames, seen = framing.frames(picture, predictor.card.tile_size), []
+    frames = framing.frames(picture, predictor.card.tile_size)
+    return detect_in_frames(lambda tiles: predictor.predict(tiles, score_threshold), [frames])[0]
+
+
+def detect_in_frames(
+    predict: Callable[[np.ndarray], list[Detections]], images: Sequence[Iterable[ImageFrame]]
+) -> list[Detections]:
+    """Each image's boxes, from its tiles. `predict` takes batches, which may hold tiles of several images."""
+    frames = ((number, frame) for number, own in enumerate(images) for frame in own)
+    seen: list[list] = [[] for _ in images]
     while batch := list(islice(frames, _TILES_PER_BATCH)):
-        results = predictor.predict(np.stack([frame.pixels for frame in batch]), score_threshold)
-        for frame, found in zip(batch, results, strict=True):
-            seen.append((frame.window, replace(found, boxes=found.boxes / np.tile(frame.zoom, 2))))
-    return merge(seen)
+        results = predict(np.stack([frame.pixels for _, frame in batch]))
+        for (number, frame), found in zip(batch, results, strict=True):
+            seen[number].append((frame.window, replace(found, boxes=found.boxes / np.tile(frame.zoom, 2))))
+    return [merge(own) for own in seen]
 
 
 def merge(seen: Iterable[tuple[Sequence[float], Detections]]) -> Detections:

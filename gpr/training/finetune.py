@@ -14,7 +14,7 @@ from mmengine.hooks import Hook
 
 from detection.deploy.export import export_onnx
 from detection.engine.cpu import tune_process
-from detection.engine.loading import load_config, load_detector
+from detection.engine.loading import PlainConfig, load_config, load_detector
 from detection.engine.run import train
 from detection.errors import DetectionError
 from detection.labels import LabelledPicture, read_labels
@@ -82,7 +82,7 @@ def finetune(
         if teacher:  # it learns the site first, or it would teach the mistakes that were just corrected
             load_detector(load_config(CONFIGS / "teacher.py"), teacher)
             config, checkpoint = run("teacher", teacher)
-            config.dump(Path(work, "teacher.py"))
+            PlainConfig.of(config).dump(Path(work, "teacher.py"))
             distilled = load_config(CONFIGS / "distilled.py")
             distilling = {"runner_type": distilled.runner_type, "distiller": distilled.distiller}
             distilling["distiller"].update(
@@ -112,6 +112,7 @@ def _site_config(name: str, folder: Path, classes: Sequence[str], iterations: in
     for part in ("val", "test"):
         config.update({f"{part}_{setting}": None for setting in ("dataloader", "cfg", "evaluator")})
     config.train_cfg.max_iters, config.log_level = iterations, "ERROR"
+    config.default_hooks.plots = None
     config.default_hooks.checkpoint.update(interval=iterations, save_best=None)
     config.optim_wrapper.optimizer.lr = 0.001 if classes == CLASSES else 0.004  # new outputs start afresh
     return config

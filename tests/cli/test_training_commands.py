@@ -51,7 +51,7 @@ def test_options_keep_a_windows_path_and_find_packaged_weights(trained):
     options = f"pictures.folder={folder}", "pictures.tile_size=(64, 96)", "load_from=magnet.safetensors"
     config = trained("magnet/student.py", "--cfg-options", *options, "--work-dir", "here")
     dataset = config.train_dataloader.dataset
-    assert (dataset.folder, dataset.tile_size, config.work_dir) == (folder, (64, 96), "here")
+    assert (dataset.folder, dataset.pipeline[2].tile_size, config.work_dir) == (folder, (64, 96), "here")
     assert Path(config.load_from).is_file()
 
 

@@ -66,10 +66,8 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
     for number, config in enumerate(configs_of(path)):
         dataset = config.train_dataloader.dataset
         if dataset.type == "Pictures":
-            count = config.model.bbox_head.num_classes
-            dataset.update(folder=str(data / str(count)), tile_size=(64, 64))
-        elif dataset.type == "BScanImages":
-            dataset.folder = str(data / "2")
+            dataset.folder = str(data / str(config.model.get("roi_head", config.model).bbox_head.num_classes))
+            dataset.pipeline[2].update({"tile_size": (64, 64)} if "tile_size" in dataset.pipeline[2] else {})
         else:
             dataset.shares = [1] + [0] * (len(dataset.shares) - 1)
             dataset.datasets[0].folder = str(data / "views")
@@ -79,10 +77,10 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
         if "weights" in config.model.get("backbone", {}):
             config.model.backbone.weights = None
         config.merge_from_dict({"train_cfg.max_iters": 1, "train_dataloader.batch_size": 2})
-        config.merge_from_dict({"train_dataloader.num_workers": 0, "optim_wrapper.mixed_precision": False})
+        config.merge_from_dict({"train_dataloader.num_workers": 0})
         config.update(load_from=None, val_cfg=None, val_dataloader=None, val_evaluator=None)
         config.update(work_dir=str(tmp_path / str(number)), log_level="ERROR")
-        config.default_hooks.checkpoint = None
+        config.default_hooks.update(checkpoint=None, plots=None)
         config.custom_hooks = [dict(h, samples=16) for h in config.custom_hooks if h.type == "FitAnchorsHook"]
         hub = train(config).message_hub
         assert 0 < hub.get_scalar("train/loss").current() < np.inf

@@ -14,6 +14,8 @@ model_card = dict(
 )
 
 train_cfg = dict(max_iters=120)
+optim_wrapper = dict(type="OptimWrapper")  # the same arithmetic on every CPU
+default_hooks = dict(plots=None)
 train_dataloader = dict(batch_size=8, dataset=dict(type="Shapes", length=10_000, seed=0))
 val_dataloader = dict(dataset=dict(type="Shapes", length=32, seed=1))
 test_dataloader = dict(
@@ -21,6 +23,6 @@ test_dataloader = dict(
         type="Shapes",
         length=32,
         seed=2,
-        pipeline=[dict(type="LoadPicture"), dict(type="PackDetInputs")],  # read by inference_detector
+        pipeline=[dict(type="LoadImageFromFile"), dict(type="PackDetInputs")],  # read by inference_detector
     )
 )

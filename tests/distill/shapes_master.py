@@ -11,7 +11,8 @@ model = dict(
 model_card = dict(tile_size=(64, 96), score_threshold=0.3, trained_on="Synthetic bars")
 
 train_cfg = dict(max_iters=120)
-optim_wrapper = dict(optimizer=dict(lr=0.02))  # the run is very short
+optim_wrapper = dict(type="OptimWrapper", optimizer=dict(lr=0.02))  # the run is very short
+default_hooks = dict(plots=None)
 train_dataloader = dict(batch_size=8, dataset=dict(type="Shapes", length=10_000, seed=0))
 val_dataloader = dict(dataset=dict(type="Shapes", length=32, seed=1))
 test_dataloader = dict(dataset=dict(type="Shapes", length=32, seed=2))

@@ -26,6 +26,7 @@ model = dict(
 )
 
 train_cfg = dict(max_iters=4)
+default_hooks = dict(plots=None)
 train_dataloader = dict(batch_size=4, dataset=dict(type="Shapes", length=100, seed=0))
 val_dataloader = dict(dataset=dict(type="Shapes", length=4, seed=1))
 test_dataloader = dict(dataset=dict(type="Shapes", length=4, seed=2))

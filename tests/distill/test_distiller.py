@@ -36,7 +36,7 @@ def test_a_student_learns_from_its_teacher_with_no_labels_of_its_own(student, tm
     settings = student({"distiller.detection_weight": 0.0, "train_cfg.max_iters": 120})
     runner = train(settings)
     assert evaluate(settings, tmp_path / "iter_120.pth")["box/mAP50"] > 0.3
-    assert len(runner.train_dataloader.dataset.unlabelled.served) == pytest.approx(120 * 8 / 4, rel=0.2)
+    assert len(runner.train_dataloader.dataset.datasets[1].served) == pytest.approx(120 * 8 / 4, rel=0.2)
 
 
 def test_the_teacher_is_frozen_unsaved_and_sees_its_own_inputs(student, teacher, tmp_path):
@@ -60,7 +60,6 @@ def test_resuming_restores_student_adapters_average_and_temperature(student, tmp
         {
             "train_cfg.max_iters": 4,
             "default_hooks.checkpoint.interval": 2,
-            "train_dataloader.dataset.share": 0.0,  # its random draws are reseeded on resuming
         }
     )
     train(settings)

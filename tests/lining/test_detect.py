@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-import onnxruntime
 import pytest
 from click.testing import CliRunner
 
@@ -145,20 +144,6 @@ def test_an_image_gets_pixels_and_never_a_depth(built_line, tmp_path):
     assert {row[key] for row in rows for key in ("start_m", "end_m", "top_m", "top_ns")} == {""}
     assert {row["thickness_m"] + row["at_m"] for row in table(tmp_path / "out", "thickness")} == {""}
     assert "an image, with no time axis" in page
-
-
-def test_a_gpu_is_used_where_its_provider_is_installed(monkeypatch):
-    asked, session = [], onnxruntime.InferenceSession
-
-    def on_the_cpu(path, options, providers):
-        asked.append(providers)
-        return session(path, options, providers=providers[-1:])
-
-    installed = ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
-    monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
-    load_model()
-    assert asked == [installed[1:]]
 
 
 def test_no_distance_or_depth_is_invented(built_line, tmp_path):

@@ -1,7 +1,8 @@
 import numpy as np
 from PIL import Image
 
-from gpr.training import BScanImages
+import gpr.training  # noqa: F401
+from detection.datasets import Pictures
 
 
 def test_a_label_stays_on_its_echo_whatever_the_scale_and_the_sign(tmp_path):
@@ -14,8 +15,11 @@ def test_a_label_stays_on_its_echo_whatever_the_scale_and_the_sign(tmp_path):
     (tmp_path / "classes.txt").write_text("pipe")
     preprocessing = {"recipe": "lining-1", "rows": 128, "image_stretch": 0.5}
     for invert, sign in ((0, 1), (1, -1)):
-        item = BScanImages(preprocessing, 128, invert, folder=str(tmp_path), split="train")[0]
+        steps = [{"type": "LoadImageFromFile"}, {"type": "mmdet.LoadAnnotations"}]
+        steps.append({"type": "mmdet.DrawBScan", "preprocessing": preprocessing, "width": 128})
+        steps += [{"type": "mmdet.InvertEchoes", "prob": invert}, {"type": "mmdet.PackDetInputs"}]
+        item = Pictures(str(tmp_path), "train", steps)[0]
         rows, columns = np.nonzero(sign * (item["inputs"][0].numpy() - 128.0) > 60)
         echo = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
-        np.testing.assert_allclose(item["data_samples"].gt_instances.bboxes[0], echo, atol=1)
+        np.testing.assert_allclose(item["data_samples"].gt_instances.bboxes.tensor[0], echo, atol=1)
         np.testing.assert_allclose(echo, (48, 38.4, 80, 64), atol=1)

@@ -8,7 +8,10 @@ from benchmarks.speed.bench import ROOT
 from benchmarks.speed.inputs.parts import CLASSES
 
 #: Like Ultralytics' defaults: a mosaic every time, then scaling, a shift, a flip and a change of colour.
-_AUGMENT = {"mosaic": 1, "scale": 0.5, "shift": 0.1, "flip_x": 0.5, "brightness": 0.4, "colour": 0.1}
+_AUGMENTATIONS = [
+    {"type": "RandomTile", "mosaic": 1, "scale": 0.5, "shift": 0.1, "flip_x": 0.5},
+    {"type": "RandomExposure", "brightness": 0.4, "colour": 0.1},
+]
 
 
 def yolov5_config(path: Path, width: float, *bases: str, **settings: Any) -> Path:
@@ -24,5 +27,13 @@ def yolov5_config(path: Path, width: float, *bases: str, **settings: Any) -> Pat
 
 
 def pictures_loader(folder: Path, side_px: int, batch: int) -> dict[str, Any]:
-    dataset = {"type": "Pictures", "folder": str(folder), "split": "train", "tile_size": (side_px, side_px)}
-    return {"batch_size": batch, "dataset": dataset | {"augment": _AUGMENT}}
+    loading = [
+        {"type": "LoadImageFromFile"},
+        {"type": "LoadAnnotations"},
+        {"type": "FrameImage", "tile_size": (side_px, side_px)},
+    ]
+    pipeline = [*loading, *_AUGMENTATIONS, {"type": "PackDetInputs"}]
+    return {
+        "batch_size": batch,
+        "dataset": {"type": "Pictures", "folder": str(folder), "split": "train", "pipeline": pipeline},
+    }

@@ -2,12 +2,17 @@
 _base_ = "../../_base_/stages_short.py"
 
 verdicts = [dict(type="BoxMAP"), dict(type="Verdicts", wanted_a_d=1.0, harmless=["insulator"])]
-photos = dict(_delete_=True, flip_x=0.5, scale=0.3, shift=0.1, contrast=0.3, brightness=0.3, colour=0.1)
+photos = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadAnnotations"),
+    dict(type="FrameImage", tile_size=(224, 288), mode="stretch"),
+    dict(type="RandomTile", flip_x=0.5, scale=0.3, shift=0.1),
+    dict(type="RandomExposure", contrast=0.3, brightness=0.3, colour=0.1),
+    dict(type="PackDetInputs"),
+]
 options = {
-    "pictures": dict(
-        folder="work_dirs/public/cplid", tile_size=(224, 288), framing=dict(mode="stretch"), flaws=()
-    ),
-    "train_dataloader": dict(batch_size=8, dataset=dict(augment=photos)),
+    "pictures": dict(folder="work_dirs/public/cplid", tile_size=(224, 288), framing=dict(levelled=False)),
+    "train_dataloader": dict(batch_size=8, dataset=dict(pipeline=photos)),
     "train_cfg": dict(max_iters=800),
     "model": dict(backbone=dict(scale="n")),
     "val_evaluator": verdicts,

@@ -4,12 +4,35 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from mmdet.registry import TRANSFORMS
 
+from detection.datasets.transforms.base import Augmentation
 from detection.datasets.transforms.geometric import BoxedImage, covered_shares
 
 #: A cutting reaches this far beyond its box, and fades out there.
 _MARGIN_PX = 4
-_TRIES = 10
+_TRIES, _MOST_PASTES = 10, 3
+
+
+@TRANSFORMS.register_module()
+@dataclass(frozen=True)
+class PasteObjects(Augmentation):
+    """With probability `prob`, adds 1 to 3 objects from other images, any class as often as any other.
+
+    Unlike MMDetection's `CopyPaste` it needs no masks, and each object takes the exposure of its new place.
+    """
+
+    prob: float
+
+    def apply(self, image: BoxedImage, results: dict, rng: np.random.Generator) -> BoxedImage | None:
+        if rng.random() >= self.prob:
+            return None
+        within = results.get("unpadded", np.r_[0, 0, image.pixels.shape[1::-1]])
+        for _ in range(rng.integers(_MOST_PASTES) + 1):
+            if cutting := self.supply(results).random_cutting(rng):
+                factors = results["random_tile"].factors(rng) if "random_tile" in results else (1, 1)
+                paste(image, cutting, np.array(factors), within, rng)
+        return image
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The stages that a file lists."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ class Stage:
     chosen_by: str | None = None
     #: An ancestor, whose weights are averaged with this one's in the end, so that less is forgotten.
     averaged_with: str | None = None
+    #: Adds the stage NAME-control: the same start, data, seed and steps, but no teacher.
+    control: bool = False
     #: Without training, the starting weights are scored as they are.
     train: bool = True
     int8: bool = False
@@ -52,12 +54,22 @@ def read_stages(plan: Config, only: Sequence[str] = ()) -> dict[str, Stage]:
             raise DetectionError(f"The stage {name} needs {unknown[0]}, which must come before it.")
         if not Path(plan.filename).parent.joinpath(stage.config).is_file():
             raise DetectionError(f"The stage {name} needs {stage.config}, which is not beside its file.")
+        if stage.control and not (stage.teacher and stage.train):
+            raise DetectionError(f"The stage {name} is not taught, so it needs no control.")
         stages[name] = stage
+        if stage.control:
+            options = {
+                key: value
+                for key, value in _dotted(stage.options).items()
+                if key.split(".")[0] != "distiller"
+            }
+            untaught = options | {"distiller": None, "runner_type": "Runner"}
+            stages[f"{name}-control"] = replace(stage, options=untaught, teacher=None, control=False)
     if not stages:
         raise DetectionError(f"{plan.filename} lists no stages. Train a single config with `gpr train`.")
     if unknown := [name for name in only if name not in stages]:
         raise DetectionError(f"There is no stage {unknown[0]}, only {', '.join(stages)}.")
-    wanted = set(only or stages)
+    wanted = {*(only or stages), *(f"{name}-control" for name in only)}
     for name in reversed(stages):
         wanted.update(stages[name].needs if name in wanted else ())
     return {name: stage for name, stage in stages.items() if name in wanted}
@@ -66,6 +78,8 @@ def read_stages(plan: Config, only: Sequence[str] = ()) -> dict[str, Stage]:
 def stage_config(plan: Config, stage: Stage, overrides: dict[str, Any]) -> Config:
     """The stage's config, with the plan's `options`, then its own, then these."""
     options = _dotted(plan.to_dict().get("options", {})) | _dotted(stage.options) | overrides
+    if "distiller" in options and options["distiller"] is None:  # whatever the plan says of its parts
+        options = {key: value for key, value in options.items() if not key.startswith("distiller.")}
     return load_config(Path(plan.filename).parent / stage.config, options)
 
 

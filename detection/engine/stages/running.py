@@ -4,27 +4,28 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
 
+from detection.deploy.card import USUAL_THRESHOLD
 from detection.deploy.export import export_onnx, set_threshold
 from detection.deploy.weights import write_safetensors
-from detection.engine.loading import build_dataset, image_datasets, load_detector
+from detection.engine.loading import PlainConfig, build_dataset, image_datasets, load_detector, located
 from detection.engine.run import evaluate, train
 from detection.engine.stages.plan import Stage, read_stages, stage_config
 from detection.errors import DetectionError
 from detection.evaluation.cost import count_flops, count_parameters
 from detection.labels.source import LabelFolder
+from detection.models import YOLOv5Head
 from detection.runtime import Predictor
 from gpr_utils.atomic import atomic_path
 
 CONFIG, WEIGHTS, MODEL, _RESULT = "config.py", "weights.safetensors", "model.onnx", "result.json"
 #: These may change without making the trained weights out of date.
 _AFTER_TRAINING = ("model_card", "mirrors", "val_evaluator", "test_evaluator", "test_dataloader")
-#: For a config that neither gives a threshold nor chooses one.
-_USUAL_THRESHOLD = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,28 @@ class Result:
     figures: dict[str, Any]
 
 
-def run_stages(plan: Config, only: Sequence[str] = ()) -> Iterator[Result]:
-    """Each run has a folder in the plan's `work_dir`, for its whole config, weights and model file."""
+def run_stages(plan: Config, only: Sequence[str] = (), packaged: Sequence[Path] = ()) -> Iterator[Result]:
+    """Each run has a folder in the plan's `work_dir`, for its whole config, weights and model file.
+
+    Starting weights that are not where their path says are looked for in the folders `packaged`.
+    """
     best: dict[str, Result] = {}
-    for name, stage in read_stages(plan, only).items():
+    stages, digest_of = read_stages(plan, only), cache(_folder_digest)
+    for stage in stages.values():  # a mistake in the last stage should not wait for the first to train
+        stage_config(plan, stage, next(stage.choices()))
+    for name, stage in stages.items():
         results = []
         for choice in stage.choices():
             folder = Path(plan.work_dir, "-".join([name, *map(str, choice.values())]))
             choice = (best[stage.chosen_by].choice if stage.chosen_by else {}) | choice
             config = stage_config(plan, stage, choice | _links(stage, best))
-            results.append(Result(name, choice, folder, _run(stage, config, folder)))
+            if config.get("load_from"):
+                config.load_from = located(Path(config.load_from), packaged).as_posix()
+            data = [
+                digest_of(source)
+                for source in sorted({d.folder for d in image_datasets(config.train_dataloader)})
+            ]
+            results.append(Result(name, choice, folder, _run(stage, config, folder, data)))
             yield results[-1]
         best[name] = max(results, key=lambda result: _merit(result, stage.objective))
 
@@ -69,9 +82,9 @@ def _merit(result: Result, objective: dict[str, float]) -> float:
     return sum(factor * result.figures[name] for name, factor in objective.items())
 
 
-def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
+def _run(stage: Stage, config: Config, folder: Path, data: list[str]) -> dict[str, Any]:
     config.work_dir = (folder / "training").as_posix()
-    settings = json.loads(json.dumps({**config.to_dict(), "int8": stage.int8, "data": _data_digest(config)}))
+    settings = json.loads(json.dumps({**config.to_dict(), "int8": stage.int8, "data": data}))
     record = json.loads((folder / _RESULT).read_bytes()) if (folder / _RESULT).exists() else {}
     before = record.get("settings", settings)
     changed = [key for key in before | settings if before.get(key) != settings.get(key)]
@@ -89,7 +102,7 @@ def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
         with atomic_path(folder / _RESULT) as partial:
             partial.write_text(json.dumps(record, indent=1), "ascii")
 
-    config.model.bbox_head.num_classes = len(build_dataset(config, "test").metainfo["classes"])
+    _set_num_classes(config.model, len(build_dataset(config, "test").metainfo["classes"]))
     record.pop("figures", None)
     note(settings=settings)
     if "training" not in record or not (folder / WEIGHTS).exists():
@@ -98,20 +111,30 @@ def _run(stage: Stage, config: Config, folder: Path) -> dict[str, Any]:
     return record["figures"]
 
 
-def _data_digest(config: Config) -> str:
-    """Changes when a picture or a label does, so that an old model is not passed off as the new data's."""
+def _set_num_classes(settings: Any, count: int) -> None:
+    """In each head, wherever the detector keeps them."""
+    if isinstance(settings, dict) and "num_classes" in settings:
+        settings["num_classes"] = count
+    for part in (
+        settings.values() if isinstance(settings, dict) else settings if isinstance(settings, list) else ()
+    ):
+        _set_num_classes(part, count)
+
+
+def _folder_digest(folder: str) -> str:
+    """Changes when an image or a label does, so that an old model is not passed off as the new data's."""
     digest = hashlib.sha256()
-    for folder in sorted({dataset.folder for dataset in image_datasets(config.train_dataloader)}):
-        for path in LabelFolder(Path(folder)).files if Path(folder).is_dir() else ():
-            digest.update(path.read_bytes())
+    for path in LabelFolder(Path(folder)).files if Path(folder).is_dir() else ():
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 
 def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
-    source, budget = config.get("load_from"), {"pictures": 0, "minutes": 0.0}
+    source, budget = config.get("load_from"), {"steps": 0, "pictures": 0, "minutes": 0.0}
     if stage.train:
         runner = train(config, resume=True)
         source = Path(config.work_dir, f"iter_{runner.max_iters}.pth")
+        budget["steps"] = runner.max_iters
         budget["pictures"] = runner.max_iters * config.train_dataloader.batch_size
         budget["minutes"] = float(runner.message_hub.get_scalar("train/time").data[0].sum()) / 60
     elif not source:
@@ -126,21 +149,31 @@ def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
 
 
 def _score(config: Config, folder: Path, int8: bool) -> dict[str, Any]:
-    """The threshold is chosen on the validation data. The figures are the model file's, on the test data."""
-    is_chosen = "score_threshold" not in config.setdefault("model_card", {})
-    config.model_card.setdefault("score_threshold", _USUAL_THRESHOLD)
-    export_onnx(config, folder / WEIGHTS, folder / MODEL, int8)
-    if is_chosen:  # by the file's own scores, which rounding has moved from those of the weights
-        validation = config.copy()
-        validation.test_dataloader, validation.test_evaluator = config.val_dataloader, config.val_evaluator
-        scores = evaluate(validation, folder / MODEL, at_own_threshold=False)
-        config.model_card.score_threshold = scores.get("verdict/threshold", _USUAL_THRESHOLD)
-        set_threshold(folder / MODEL, config.model_card.score_threshold)
-    config.dump(folder / CONFIG)
+    """The figures on the test data: of the model file, or of the weights of a detector that has none."""
     detector = load_detector(config, folder / WEIGHTS)[0]
-    views = 1 + len(config.get("mirrors", ()))
-    return evaluate(config, folder / MODEL) | {
-        "parameters": count_parameters(detector),
-        "gflops": views * count_flops(detector, Predictor(folder / MODEL, 1).card.tile_size) / 1e9,
-        "mb": (folder / MODEL).stat().st_size / 1e6,
-    }
+    figures = {"parameters": count_parameters(detector)}
+    config.work_dir = folder.as_posix()
+    if isinstance(getattr(detector, "bbox_head", None), YOLOv5Head):
+        figures |= _export_and_score(config, folder, int8)
+        flops = count_flops(detector, Predictor(folder / MODEL, 1).card.tile_size)
+        views = 1 + len(config.get("mirrors", ()))
+        figures |= {"gflops": views * flops / 1e9, "mb": (folder / MODEL).stat().st_size / 1e6}
+    else:
+        figures |= evaluate(config, folder / WEIGHTS)
+    PlainConfig.of(config).dump(folder / CONFIG)
+    return figures
+
+
+def _export_and_score(config: Config, folder: Path, int8: bool) -> dict[str, Any]:
+    """Unless the card gives a threshold, it is chosen by the file's own scores on the validation data."""
+    export_onnx(config, folder / WEIGHTS, folder / MODEL, int8)
+    if "score_threshold" in config.setdefault("model_card", {}):
+        return evaluate(config, folder / MODEL)
+    validation = config.copy()
+    validation.test_dataloader, validation.test_evaluator = config.val_dataloader, config.val_evaluator
+    scores = evaluate(validation, folder / MODEL, at_own_threshold=False)
+    threshold = scores.get("verdict/threshold", scores.get("box/F1_threshold", USUAL_THRESHOLD))
+    set_threshold(folder / MODEL, threshold)
+    config.model_card.score_threshold = threshold
+    is_same = (config.test_dataloader, config.test_evaluator) == (config.val_dataloader, config.val_evaluator)
+    return scores if is_same else evaluate(config, folder / MODEL)

@@ -8,9 +8,12 @@ from detection.evaluation.cost import latencies_ms
 
 #: Each figure's heading and format.
 _COLUMNS = {
-    "pictures": ("Pictures", ",.0f"),
+    "steps": ("Steps", ",.0f"),
+    "pictures": ("Images", ",.0f"),
     "minutes": ("Minutes", ".1f"),
     "box/mAP50": ("mAP@0.5", ".3f"),
+    "box/mAP50_95": ("mAP@0.5:0.95", ".3f"),
+    "coco/bbox_mAP_50": ("COCO mAP@0.5", ".3f"),
     "verdict/precision": ("Precision", ".2f"),
     "verdict/recall": ("Recall", ".2f"),
     "verdict/A_D": ("A_D", ".1%"),
@@ -25,14 +28,20 @@ _COLUMNS = {
 
 def write_table(results: Sequence[Result], path: Path) -> str:
     """The models are timed now, in turns, on one thread."""
-    times_ms = latencies_ms([result.folder / MODEL for result in results], None, threads=1)
-    rows = [result.figures | {"ms": ms} for result, ms in zip(results, times_ms, strict=True)]
-    columns = {key: column for key, column in _COLUMNS.items() if all(key in row for row in rows)}
+    files = [result.folder / MODEL for result in results if "mb" in result.figures]
+    timed = {
+        file.parent: {"ms": ms} for file, ms in zip(files, latencies_ms(files, None, threads=1), strict=True)
+    }
+    rows = [result.figures | timed.get(result.folder, {}) for result in results]
+    columns = {key: column for key, column in _COLUMNS.items() if any(key in row for row in rows)}
     lines = [["Stage", *(heading for heading, _ in columns.values())], ["---"] * (1 + len(columns))]
     for result, row in zip(results, rows, strict=True):
         choice = (f"{key.split('.')[-1]} {value}" for key, value in result.choice.items())
         lines.append(
-            [", ".join([result.stage, *choice]), *(f"{row[k]:{form}}" for k, (_, form) in columns.items())]
+            [
+                ", ".join([result.stage, *choice]),
+                *(f"{row[k]:{form}}" if k in row else "" for k, (_, form) in columns.items()),
+            ]
         )
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
     path.write_text(table, "utf-8")

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import torch
 from mmdet.registry import MODELS
 from mmdet.structures import DetDataSample
@@ -13,10 +15,12 @@ from torch import Tensor, nn
 
 from detection.datasets.collate import joined_truths
 from detection.datasets.samples import is_labelled
-from detection.errors import DetectionError
+from detection.errors import DetectionError, check_keys
+from detection.models.heads.postprocessing import DEFAULT_SCORE_THR, suppression_of
 from detection.models.heads.priors import assign, decode_boxes, make_priors
+from detection.models.tiled import as_instances
 from detection.runtime.overlap import size
-from detection.runtime.suppression import Suppression
+from detection.runtime.suppression import Detections
 
 
 @MODELS.register_module()
@@ -35,20 +39,26 @@ class YOLOv5Head(BaseModule):
         in_channels: Sequence[int],
         strides: Sequence[int] = (8, 16, 32),
         anchors: Sequence[Sequence[Sequence[float]]] | None = None,
-        max_anchor_ratio: float = 4.0,
         loss: dict | None = None,
+        train_cfg: dict | None = None,
         test_cfg: dict | None = None,
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__(init_cfg)
-        self.num_classes, self.strides, self.max_anchor_ratio = num_classes, tuple(strides), max_anchor_ratio
+        check_keys("model.train_cfg", train_cfg or {}, ["max_anchor_ratio"])
+        self.max_anchor_ratio = (train_cfg or {}).get("max_anchor_ratio", 4.0)
+        self.num_classes, self.strides = num_classes, tuple(strides)
+        if len(in_channels) != len(strides):
+            raise DetectionError(
+                f"The neck gives {len(in_channels)} maps, but bbox_head.strides is {self.strides}."
+            )
         self.anchors_settled = anchors is not None
         anchors = anchors or [[(2 * s, 4 * s), (3 * s, 3 * s), (4 * s, 2 * s)] for s in strides]
         self.register_buffer("anchors", torch.tensor(anchors, dtype=torch.float32))
         self.outputs = nn.ModuleList(self._output_layer(channels) for channels in in_channels)
         self.criterion = MODELS.build(loss or {}, default_args={"type": "YOLOv5Loss"})
-        self.score_threshold = (test_cfg or {}).get("score_threshold", 0.001)
-        self.suppression = Suppression(**(test_cfg or {}).get("suppression", {}))
+        self.score_threshold = (test_cfg or {}).get("score_thr", DEFAULT_SCORE_THR)
+        self.suppression = suppression_of(test_cfg or {})
 
     def _output_layer(self, channels: int) -> nn.Conv2d:
         per_cell = self.anchors.shape[1]
@@ -111,11 +121,12 @@ class YOLOv5Head(BaseModule):
         self, maps: Sequence[Tensor], samples: Sequence[DetDataSample], rescale: bool = True
     ) -> list[InstanceData]:
         results = []
-        for candidates, sample in zip(self.decode(self(maps)).detach().cpu().numpy(), samples, strict=True):
-            found = self.suppression.select(candidates, sample.img_shape[:2], self.score_threshold)
-            boxes = torch.from_numpy(found.boxes)
-            if rescale:
-                boxes = boxes / boxes.new_tensor(sample.get("scale_factor", (1, 1))).repeat(2)
-            scores, labels = torch.from_numpy(found.scores), torch.from_numpy(found.labels)
-            results.append(InstanceData(bboxes=boxes, scores=scores, labels=labels).to(self.anchors.device))
-        return results
+        for found, sample in zip(self.detect(maps, [s.img_shape for s in samples]), samples, strict=True):
+            zoom = sample.get("scale_factor", (1, 1)) if rescale else (1, 1)
+            results.append(as_instances(replace(found, boxes=found.boxes / np.tile(zoom, 2))))
+        return [instances.to(self.anchors.device) for instances in results]
+
+    def detect(self, maps: Sequence[Tensor], shapes: Sequence[Any]) -> list[Detections]:
+        """The boxes of each image, within its shape (height, width)."""
+        pairs = zip(self.decode(self(maps)).detach().cpu().numpy(), shapes, strict=True)
+        return [self.suppression.select(own, shape[:2], self.score_threshold) for own, shape in pairs]

@@ -12,7 +12,10 @@ from detection.models.layers.blocks import Conv, build_block, upsample
 
 @MODELS.register_module()
 class YOLOv5Neck(BaseModule):
-    """Passes context from stride 32 to stride 8, then detail back. Level n has stride 2^n."""
+    """Passes context from stride 32 to stride 8, then detail back. Level n has stride 2^n.
+
+    `block` and `downsample` name registered blocks, as the backbone's do.
+    """
 
     def __init__(
         self,
@@ -20,6 +23,7 @@ class YOLOv5Neck(BaseModule):
         out_channels: Sequence[int] | None = None,
         repeats: int = 1,
         block: str = "C3",
+        downsample: str = "StridedConv",
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__(init_cfg)
@@ -30,9 +34,9 @@ class YOLOv5Neck(BaseModule):
         self.top_down4 = self._node((out4, in4), in3, out4)
         self.reduce4 = Conv(out4, out3)
         self.out3 = self._node((out3, in3), out4, out3)
-        self.down3 = Conv(out3, out3, 3, 2)
+        self.down3 = build_block(downsample, out3, out3)
         self.out4 = self._node((out3, out3), out4, out4)
-        self.down4 = Conv(out4, out4, 3, 2)
+        self.down4 = build_block(downsample, out4, out4)
         self.out5 = self._node((out4, out4), out3, out5)
 
     def _node(self, joined: tuple[int, int], other: int, out_channels: int) -> nn.Module:

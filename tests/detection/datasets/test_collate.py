@@ -3,14 +3,24 @@ import pytest
 import torch
 
 from detection.datasets import joined_collate
-from detection.datasets.samples import make_item
 from detection.engine.loading import build_detector
+
+# isort: split
+from mmdet.datasets.transforms import PackDetInputs
+from mmdet.structures.bbox import HorizontalBoxes
 
 
 def items(widths=(64, 64, 64)):
     rng, boxes = np.random.default_rng(0), ([[4, 6, 30, 20], [30, 30, 60, 50]], [], [[10, 10, 22, 40]])
     return [
-        make_item(rng.integers(0, 256, (64, width, 3), np.uint8), np.array(own), np.arange(len(own)))
+        PackDetInputs(["gt_rows"])(
+            dict(
+                img=rng.integers(0, 256, (64, width, 3), np.uint8),
+                gt_bboxes=HorizontalBoxes(own, dtype=torch.float32),
+                gt_bboxes_labels=np.arange(len(own)),
+                gt_rows=np.full((1, 2), len(own)),
+            )
+        )
         for width, own in zip(widths, boxes, strict=True)
     ]
 
@@ -20,6 +30,7 @@ def test_a_joined_batch_has_the_loss_of_a_plain_one(example):
     plain = {key: [item[key] for item in items()] for key in ("inputs", "data_samples")}
     joined = joined_collate(items())
     assert joined["data_samples"][0].gt_instances.pictures.tolist() == [0, 0, 2]
+    assert joined["data_samples"][0].gt_rows.tolist() == [[2, 2], [0, 0], [1, 1]]
     losses = [detector(**detector.data_preprocessor(batch, True), mode="loss") for batch in (plain, joined)]
     torch.testing.assert_close(*losses)
 

@@ -1,13 +1,16 @@
+import re
+
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 from scipy import ndimage
 
-from detection.datasets import Drawing, Mixture, Pictures
+from detection.datasets import Mixture, Pictures
+from detection.datasets.transforms import Drawing, FrameImage
 from detection.engine import BoxMAP
 from detection.errors import DetectionError
-from detection.labels import LabelledPicture, LabelSet, Mark, write_dataset
+from detection.models.tiled import predict_tiled
 from detection.runtime import Detections, ModelCard
 from detection.runtime.framing import Framing
 from detection.runtime.pictures import image_size, read_picture
@@ -16,18 +19,13 @@ from detection.runtime.whole import detect
 BOX = (70, 20, 130, 44)
 
 
-@pytest.fixture(scope="module")
-def bars(tmp_path_factory):
-    """Dim 200 x 100 pictures: nine with a bright common bar, one with a rare one, and six with none."""
-    root, pictures = tmp_path_factory.mktemp("bars"), []
-    for n, kind in enumerate(["common"] * 9 + ["rare"] + [None] * 6 + ["common"]):
-        pixels = np.full((100, 200), 60, np.uint8)
-        pixels[20:44, 70:130] = 250 if kind else 60
-        Image.fromarray(pixels).save(path := root / f"{n}.png")
-        marks = (Mark(kind, BOX, [[70, 20, 130, 20, 130, 44, 70, 44]] if n % 2 else None),) if kind else ()
-        pictures.append(LabelledPicture(path, path.name, 200, 100, marks, split="train" if n < 16 else "val"))
-    write_dataset(LabelSet(("common", "rare"), tuple(pictures)), root / "set")
-    return str(root / "set")
+def pictures(folder, split, size, framing=(), steps=(), **options):
+    loading = [
+        dict(type="LoadImageFromFile"),
+        dict(type="LoadAnnotations"),
+        dict(framing, type="FrameImage", tile_size=size),
+    ]
+    return Pictures(folder, split, [*loading, *steps, dict(type="PackDetInputs")], **options)
 
 
 def bright_boxes(pixels):
@@ -45,7 +43,7 @@ class BrightFinder:
     def __init__(self, **framing):
         self.card = ModelCard(("common", "rare"), (64, 64), 0.5, "", framing=Framing(**framing))
 
-    def predict(self, batch, threshold):
+    def predict(self, batch, threshold=None):
         return [Detections(b, np.ones(len(b)), np.zeros(len(b), int)) for b in map(bright_boxes, batch)]
 
 
@@ -67,20 +65,17 @@ def test_a_turned_photograph_is_upright(tmp_path, suffix):
     "framing", [{"mode": "fit"}, {"mode": "stretch"}, {"mode": "tiles"}, {"mode": "tiles", "scale": 2.0}]
 )
 def test_validation_and_the_deployed_model_see_the_same_tiles_and_find_one_box(bars, framing):
-    data, finder = Pictures(bars, "val", (64, 64), framing), BrightFinder(**framing)
-    picture = read_picture(data.pictures[0].path)
-    items = [data[i] for i in range(len(data))]
+    data, finder, seen = pictures(bars, "val", (64, 64), framing), BrightFinder(**framing), []
+    picture, (item,) = read_picture(data.get_data_info(0)["img_path"]), [data[n] for n in range(len(data))]
+    sample = item["data_samples"]
+    predict_tiled(lambda tiles: seen.extend(tiles) or finder.predict(tiles), [pixels_of(item)], [sample])
     deployed = ModelCard.from_json(finder.card.to_json()).framing.frames(picture, (64, 64))
-    np.testing.assert_array_equal([pixels_of(item) for item in items], [frame.pixels for frame in deployed])
+    np.testing.assert_array_equal(seen, [frame.pixels for frame in deployed])
     np.testing.assert_allclose(detect(finder, picture).boxes, [BOX], atol=3.2)
 
     metric = BoxMAP()
     metric.dataset_meta = data.metainfo
-    for item in items:
-        sample = item["data_samples"].to_dict()
-        boxes = bright_boxes(pixels_of(item)) / np.tile(sample["scale_factor"], 2)
-        found = {"bboxes": boxes, "labels": np.zeros(len(boxes), int), "scores": np.ones(len(boxes))}
-        metric.process(None, [{**sample, "pred_instances": found}])
+    metric.process(None, [sample.to_dict()])
     assert metric.compute_metrics(metric.results)["mAP50"] == pytest.approx(1)
 
 
@@ -101,31 +96,41 @@ def test_a_crack_across_a_cylinders_seam_is_one_finding(wrap):
 @pytest.mark.parametrize(
     "augment",
     [
-        {"flip_x": 0.5, "flip_y": 0.5, "scale": 0.5, "aspect": 0.3, "shift": 0.2},
-        {"mosaic": 1.0},
-        {"cutmix": 1.0},
-        {"paste": 1.0, "flip_x": 0.5, "scale": 0.3},
-        {"cutout": 1.0, "noise": 4.0, "blur": 0.6, "brightness": 0.1, "contrast": 0.1, "colour": 0.05},
+        [dict(type="RandomTile", flip_x=0.5, flip_y=0.5, scale=0.5, aspect=0.3, shift=0.2)],
+        [dict(type="RandomTile", mosaic=1.0)],
+        [dict(type="RandomTile", cutmix=1.0)],
+        [dict(type="RandomTile", flip_x=0.5, scale=0.3), dict(type="PasteObjects", prob=1)],
+        [
+            dict(type="RandomFlip", prob=0.5),
+            dict(type="RandomTile"),
+            dict(type="RandomErasing", n_patches=1, ratio=0.1),
+            dict(type="RandomExposure", noise=4.0, blur=0.6, brightness=0.1, contrast=0.1, colour=0.05),
+        ],
     ],
 )
 @pytest.mark.parametrize("mode", ["fit", "tiles"])
 def test_boxes_follow_their_objects_through_augmentation(bars, augment, mode):
     torch.manual_seed(0)
-    data, boxed, bright = Pictures(bars, "train", (96, 128), {"mode": mode}, augment), 0, 0
+    data, boxed, bright = pictures(bars, "train", (96, 128), {"mode": mode}, augment), 0, 0
     for index in range(48):
         item = data[index % len(data)]
         is_bright, in_box = pixels_of(item)[..., 0] > 170, np.zeros((96, 128), bool)
-        for x0, y0, x1, y1 in item["data_samples"].gt_instances.bboxes.round().int().tolist():
+        for x0, y0, x1, y1 in item["data_samples"].gt_instances.bboxes.tensor.round().int().tolist():
             in_box[y0:y1, x0:x1] = True
             if min(x1 - x0, y1 - y0) > 6:
-                assert is_bright[y0:y1, x0:x1].mean() > (0.4 if {"cutout", "cutmix"} & {*augment} else 0.8)
+                assert is_bright[y0:y1, x0:x1].mean() > (
+                    0.4 if re.search("Erasing|cutmix", str(augment)) else 0.8
+                )
         boxed, bright = boxed + (is_bright & in_box).sum(), bright + is_bright.sum()
     assert boxed > 0.9 * bright > 5000  # the rest are slivers at edges
 
 
 def test_with_no_augmentation_training_sees_what_validation_sees(bars):
-    trained, validated = (Pictures(bars, "val", (64, 64), training=flag)[0] for flag in (True, False))
-    assert torch.equal(trained["inputs"], validated["inputs"])
+    trained, validated = (
+        pictures(bars, "val", (64, 64), steps=s)[0] for s in ([dict(type="RandomTile")], [])
+    )
+    (tile,) = Framing().tiles(pixels_of(validated), (1, 1), (64, 64))
+    np.testing.assert_array_equal(pixels_of(trained), tile.pixels)
 
 
 @pytest.mark.parametrize(
@@ -138,66 +143,82 @@ def test_with_no_augmentation_training_sees_what_validation_sees(bars):
 )
 def test_classes_are_balanced(bars, options, shares):
     torch.manual_seed(0)
-    data = Pictures(bars, "train", (64, 64), **options)
-    labels = torch.cat([data[i % 16]["data_samples"].gt_instances.labels for i in range(320)])
-    assert (labels.bincount() / 320).tolist() == pytest.approx(shares, rel=0.15)
+    data = pictures(bars, "train", (64, 64), **options)
+    labels = torch.cat([data[i]["data_samples"].gt_instances.labels for i in range(len(data))])
+    assert (labels.bincount() / len(data)).tolist() == pytest.approx(shares, rel=0.05)
 
 
 def test_a_rare_class_is_pasted_as_often_as_a_common_one(bars):
     torch.manual_seed(0)
-    data = Pictures(bars, "train", (64, 64), augment={"paste": 1.0}, balance=0)
+    data = pictures(bars, "train", (64, 64), steps=[dict(type="PasteObjects", prob=1)])
     labels = torch.cat([data[i % 16]["data_samples"].gt_instances.labels for i in range(320)])
     common, rare = labels.bincount() - 20 * torch.tensor([9, 1])
     assert rare > 100 and common / rare == pytest.approx(1, abs=0.2)
 
 
 def test_an_application_draws_its_own_pixels(bars):
-    class Cropped(Pictures):
-        def draw(self, path):
-            return Drawing(read_picture(path)[10:74, 60:188:2], origin=(60, 10), zoom=(0.5, 1))
+    class Cropped(FrameImage):
+        def draw(self, results):
+            return Drawing(results["img"][10:74, 60:188:2], origin=(60, 10), zoom=(0.5, 1))
 
-    item = Cropped(bars, "val", (64, 64))[0]
-    assert item["data_samples"].gt_instances.bboxes.tolist() == bright_boxes(pixels_of(item)).tolist()
+    steps = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations"), Cropped((64, 64))]
+    item = Pictures(bars, "val", [*steps, dict(type="PackDetInputs")])[0]
+    sample = item["data_samples"]
+    assert sample.gt_instances.bboxes.tensor.tolist() == bright_boxes(pixels_of(item)).tolist()
+    predict_tiled(BrightFinder().predict, [pixels_of(item)], [sample])
+    assert sample.pred_instances.bboxes.tolist() == [list(BOX)]
 
 
-def test_a_mixture_keeps_its_shares_and_covers_each_part():
+def test_a_mixture_keeps_its_shares_covers_each_part_and_runs_its_pipeline():
     import shapes  # noqa: F401
 
-    parts = [{"type": "Shapes", "length": length, "seed": 0, "size": (32, 32)} for length in (5, 900)]
-    mixture = Mixture([*parts, {"type": "never built"}], shares=[3, 1, 0])
-    for index in range(0, len(mixture), 5):
-        mixture[index]
-    small, large = (dataset.served for dataset in mixture.datasets)
-    assert (np.bincount(small).tolist(), len(large)) == ([30] * 5, 50)
-    assert np.histogram(large, 5, (0, 900))[0].tolist() == [10] * 5
-    assert len(Mixture(parts)) == 905
+    parts = [{"type": "Shapes", "length": length, "seed": 0, "size": (32, 32)} for length in (5, 20)]
+    mixture = Mixture([*parts, {"type": "never built"}], shares=[3, 1, 0], pipeline=[len])
+    assert {mixture[index] for index in range(len(mixture))} == {2}
+    small, large = (np.bincount(dataset.served).tolist() for dataset in mixture.datasets)
+    assert (small, large) == ([48] * 5, [4] * 20)
+    assert len(Mixture(parts)) == 25
 
 
 def test_mistakes_are_named(bars):
-    with pytest.raises(DetectionError, match="no pictures in the split 'test'"):
-        Pictures(bars, "test", (64, 64))
-    with pytest.raises(DetectionError, match=r"augment\.mosaic"):
-        Pictures(bars, "train", (64, 64), augment={"mosaic": 50})
-    part = {"type": "Pictures", "folder": bars, "split": "val", "tile_size": (64, 64)}
+    with pytest.raises(DetectionError, match="no images in the split 'test'"):
+        pictures(bars, "test", (64, 64))
+    with pytest.raises(DetectionError, match="RandomTile's mosaic"):
+        pictures(bars, "train", (64, 64), steps=[dict(type="RandomTile", mosaic=50)])
+    with pytest.raises(DetectionError, match="overlap have no effect"):
+        pictures(bars, "train", (64, 64), {"overlap": 0.5})
+    part = {"type": "Pictures", "folder": bars, "split": "val", "pipeline": []}
     with pytest.raises(DetectionError, match="same classes"):
         Mixture([part, {**part, "drop": ["rare"]}])
+    with pytest.raises(KeyError, match="NoSuchTransform"):
+        pictures(bars, "train", (64, 64), steps=[dict(type="NoSuchTransform")])
+    with pytest.raises(KeyError, match="NoSuchTransform"):
+        Mixture([part], pipeline=[dict(type="NoSuchTransform")])
 
 
-def test_the_card_records_the_framing_that_was_validated(bars, example, build):
-    from detection.deploy.export import _make_card
+def test_a_step_that_paints_in_place_leaves_the_cache_alone(bars):
+    data = pictures(bars, "val", (64, 64), steps=[dict(type="PaintStains", prob=1)])
+    stained = [pixels_of(data[0]) for _ in range(3)]
+    plain = pixels_of(pictures(bars, "val", (64, 64))[0])
+    assert not np.array_equal(stained, [plain] * 3)
+    np.testing.assert_array_equal(data.supply.results(0)["img"], plain)
+
+
+def test_the_card_records_the_framing_that_was_validated(example, build):
+    from detection.deploy.card import make_card
 
     config, head = example(), build().bbox_head
-    config.val_dataloader.dataset = {"type": "Pictures", "tile_size": (64, 96), "framing": {"mode": "tiles"}}
-    assert _make_card(config, head, ()).framing == Framing("tiles")
+    config.val_dataloader.dataset.pipeline = [{"type": "FrameImage", "tile_size": (64, 96), "mode": "tiles"}]
+    assert make_card(config, head, ()).framing == Framing("tiles")
     config.model_card.tile_size = (64, 64)
     with pytest.raises(DetectionError, match="validation's"):
-        _make_card(config, head, ())
+        make_card(config, head, ())
 
 
 def test_flaws_are_painted_on_negatives_as_the_class_that_they_are_paired_with(bars):
-    options = dict(negative_share=1, augment=dict(paint=1), flaws=[("RARE", "pit"), ("absent", "chip")])
-    data = Pictures(bars, "train", (64, 64), dict(mode="stretch"), **options)
-    labels = torch.cat([data[n]["data_samples"].gt_instances.labels for n in range(len(data))])
+    paint = dict(type="PaintFlaws", prob=1, flaws=[("RARE", "pit"), ("absent", "chip")])
+    data = pictures(bars, "train", (64, 64), dict(mode="stretch"), [paint], negative_share=1)
+    labels = torch.cat([data[n % len(data)]["data_samples"].gt_instances.labels for n in range(16)])
     assert len(labels) > 5 and set(labels.tolist()) == {1}
     with pytest.raises(DetectionError, match="pit, crack"):
-        Pictures(bars, "train", (64, 64), flaws=[("rare", "dent")])
+        pictures(bars, "train", (64, 64), steps=[dict(paint, flaws=[("rare", "dent")])])

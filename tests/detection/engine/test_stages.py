@@ -15,10 +15,11 @@ from detection.runtime import Predictor
 PAPER = (Path(__file__).parents[3] / "configs/magnet/paper").as_posix()
 PLAN = f"""
 options = dict(
-    pictures=dict(tile_size=(64, 64), flaws=[("spot", "pit")]),
+    pictures=dict(tile_size=(64, 64)),
     train_cfg=dict(max_iters=2),
     custom_hooks=[dict(type="FitAnchorsHook", samples=20)],
     model=dict(backbone=dict(scale=(0.1, 0.125))),
+    default_hooks=dict(plots=None),
     log_level="ERROR",
 )
 stages = dict(
@@ -27,7 +28,9 @@ stages = dict(
         config="{PAPER}/pruned.py", start="teacher", train=False,
         sweep={{"model.pruning_rate": [0.25, 0.5]}}, objective=dict(mb=-1),
     ),
-    student=dict(config="{PAPER}/distilled.py", start="teacher", teacher="teacher", chosen_by="pruned"),
+    student=dict(
+        config="{PAPER}/distilled.py", start="teacher", teacher="teacher", chosen_by="pruned", control=True
+    ),
 )
 """
 
@@ -55,13 +58,24 @@ def test_one_command_runs_the_stages_and_carries_on_where_it_stopped(plan, tmp_p
     trained = (teacher.folder / running.WEIGHTS).stat().st_mtime_ns
     results = list(run_stages(plan()))
     assert (teacher.folder / running.WEIGHTS).stat().st_mtime_ns == trained
-    assert [result.folder.name for result in results] == ["teacher", "pruned-0.25", "pruned-0.5", "student"]
+    assert [result.folder.name for result in results] == [
+        "teacher",
+        "pruned-0.25",
+        "pruned-0.5",
+        "student",
+        "student-control",
+    ]
     parameters = [result.figures["parameters"] for result in results]
     assert parameters[0] > parameters[1] > parameters[2] == parameters[3]
-    student = results[-1]
+    student, control = results[-2:]
+    taught, untaught = (
+        load_config(result.folder / running.CONFIG).to_dict() for result in (student, control)
+    )
+    differing = {key for key in taught if taught[key] != untaught[key]} - {"model_card"}
+    assert differing == {"distiller", "runner_type", "work_dir"} and not untaught["distiller"]
     card = Predictor(student.folder / running.MODEL).card
     assert card.classes == ("spot",) and card.score_threshold == student.figures["verdict/threshold"]
-    assert "| student, pruning_rate 0.5 | 16 |" in write_table(results, tmp_path / "table.md")
+    assert "| student, pruning_rate 0.5 | 2 | 16 |" in write_table(results, tmp_path / "table.md")
 
     monkeypatch.setattr(running, "train", None)
     assert [result.figures for result in run_stages(plan())] == json.loads(
@@ -110,3 +124,23 @@ def test_a_stage_can_end_half_way_back_to_an_ancestor(plan):
         for result in run_stages(plan(stages), only=["mean"])
     )
     assert not first.allclose(last) and mean.allclose((first + last) / 2)
+
+
+def test_a_stage_that_is_stopped_goes_on_from_its_last_checkpoint(plan, monkeypatch):
+    from detection.engine import IterationLoop
+
+    steps, run_iter = [], IterationLoop.run_iter
+
+    def stopping(loop, batch):
+        steps.append(loop.iter)
+        if steps == [0, 1, 2, 0, 1, 2]:  # in the distilled stage
+            raise KeyboardInterrupt
+        run_iter(loop, batch)
+
+    monkeypatch.setattr(IterationLoop, "run_iter", stopping)
+    options = {"options.train_cfg.max_iters": 3, "options.default_hooks.checkpoint.interval": 2}
+    options |= {"stages.student.chosen_by": None, "stages.student.control": False}
+    with pytest.raises(KeyboardInterrupt):
+        list(run_stages(plan(options), ["student"]))
+    assert list(run_stages(plan(options), ["student"]))[-1].figures["steps"] == 3
+    assert steps[6:] == [2]

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 
 from detection.compat import read_checkpoint
-from detection.engine import BoxMAP, MuonAdamW, RampedEMA, WarmupDecay
+from detection.engine import BoxMAP, MuonAdamW
 from detection.engine.autoanchor import fit_anchors
 from detection.engine.muon import orthogonalise
 from detection.engine.run import evaluate, train
@@ -63,7 +63,9 @@ def test_other_optimisers_and_mixed_precision(example, build, optimizer, mixed):
 
     torch.manual_seed(0)
     model, seen = build(), []
-    config = example(optim_wrapper__optimizer__type=optimizer, optim_wrapper__mixed_precision=mixed)
+    config = example(
+        optim_wrapper__optimizer__type=optimizer, optim_wrapper__type="Amp" * mixed + "OptimWrapper"
+    )
     if optimizer == "SGD":  # the defaults are Muon's, at which plain SGD hardly moves
         config.optim_wrapper.optimizer.update(momentum=0.9, weight_decay=5e-4)
     wrapper = build_optim_wrapper(model, config.optim_wrapper)
@@ -83,7 +85,7 @@ def test_mmdet_apis_take_the_checkpoint(trained, tmp_path):
     Image.fromarray(picture).save(tmp_path / "bar.png")
     # The file goes first: given an array, inference_detector changes the config's loader for good.
     from_file = inference_detector(model, str(tmp_path / "bar.png")).pred_instances
-    from_array = inference_detector(model, picture).pred_instances
+    from_array = inference_detector(model, picture[..., ::-1]).pred_instances
     assert model.dataset_meta["classes"][from_array.labels[0]] == "dark"
     assert from_array.bboxes[0].tolist() == pytest.approx([30, 8, 60, 22], abs=7)
     assert torch.equal(from_array.scores, from_file.scores)
@@ -95,6 +97,7 @@ def test_mmdet_apis_take_the_checkpoint(trained, tmp_path):
         (["absent.py"], "no such config"),
         ([EXAMPLE, "--cfg-options", "model.neck.type=MDFNP"], "MDFNP is not in"),
         ([EXAMPLE, "--cfg-options", "model.neck.repaets=2"], "repaets"),
+        ([EXAMPLE, "--cfg-options", "train_dataloader.batchsize=2"], "batchsize"),
         ([EXAMPLE, "--cfg-options", "load_from=foreign.pth"], "no tensor of this model"),
         ([EXAMPLE, "--cfg-options", "optim_wrapper.optimizer.lr=1e30"], "not finite"),
     ],
@@ -123,6 +126,8 @@ def test_map_worked_by_hand():
     expected = {
         "mAP50": 0.75,
         "mAP50_95": 0.5,
+        "F1": 0.8,
+        "F1_threshold": 0.35,
         "AP50_a": 1,
         "AP50_b": 0.5,
         "AP50_95_a": 0.5,
@@ -137,24 +142,17 @@ def test_anchors_find_the_sizes_in_the_data():
     assert fit_anchors(sizes[:1], 9).shape == (9, 2)
 
 
-def test_schedule_rises_then_falls():
-    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-    schedule = WarmupDecay(optimizer, warmup_iters=2, final_ratio=0.2, end=23, by_epoch=False)
-    rates = []
-    for _ in range(23):
-        rates.append(optimizer.param_groups[0]["lr"])
-        optimizer.step()
-        schedule.step()
-    assert [rates[i] for i in (0, 1, 2, 12, 22)] == pytest.approx([0.5, 1, 1, 0.6, 0.2])
+def test_the_rate_rises_for_a_tenth_of_a_short_run_and_then_falls(trained):
+    log = read_checkpoint(trained[1])["message_hub"]["log_scalars"]
+    rates = log["train/lr"].data[0] / 0.008
+    assert rates.argmax() == 11 and rates[[0, 11, 119]] == pytest.approx([0.01, 1 - 0.98 * 11 / 119, 0.02])
 
 
-def test_average_with_a_full_window_is_the_mean():
-    model = torch.nn.Linear(1, 1)
-    average = RampedEMA(model, share=1.0)
-    for value in (1.0, 2.0, 6.0):
-        torch.nn.init.constant_(model.weight, value)
-        average.update_parameters(model)
-    assert average.module.weight.item() == pytest.approx(3)
+def test_a_resumed_run_follows_a_new_length(example, tmp_path):
+    train(example(tmp_path, train_cfg__max_iters=3, **SHORT))
+    runner = train(example(tmp_path, train_cfg__max_iters=5, **SHORT), resume=True)
+    rates = runner.message_hub.get_scalar("train/lr").data[0] / 0.008
+    assert rates == pytest.approx([1, 0.51, 0.02, 1 - 0.98 * 3 / 4, 0.02])
 
 
 @pytest.mark.parametrize("shape", [(16, 144), (48, 16)])
