@@ -112,18 +112,21 @@ def test_the_inferencers_run_the_packaged_students(name, tmp_path):
 def test_an_export_sees_a_file_s_colours_as_training_did(trained, example, tmp_path, to_rgb, resize):
     from mmengine.dataset import Compose, pseudo_collate
 
-    config = example(
-        model__data_preprocessor__bgr_to_rgb=to_rgb, model__data_preprocessor__mean=[100, 128, 150]
-    )
+    config = example(model__data_preprocessor__bgr_to_rgb=to_rgb)
     config.test_dataloader.dataset.pipeline = [LOAD[0], resize, PACK]
-    export_onnx(config, trained[1], tmp_path / "m.onnx")
+    detector = load_detector(*trained)[0]
+    kernels = detector.backbone.stem.conv.weight.data
+    kernels[:, 0], kernels[:, 1:] = kernels.sum(1), 0  # it sees its first channel alone
+    write_safetensors(detector.state_dict(), weights := tmp_path / "w.safetensors")
+    export_onnx(config, weights, tmp_path / "m.onnx")
     pixels = np.full((64, 96, 3), 128, np.uint8)
-    pixels[10:24, 20:50] = (255, 200, 20)
+    pixels[10:24, 20:50] = (230, 128, 25)
     Image.fromarray(pixels).save(tmp_path / "a.png")
     item = Compose(config.test_dataloader.dataset.pipeline)({"img_path": str(tmp_path / "a.png")})
-    expected = load_detector(config, trained[1])[0].test_step(pseudo_collate([item]))[0].pred_instances
-    right, swapped = Predictor(tmp_path / "m.onnx", 1).predict(np.stack([pixels, pixels[..., ::-1]]), 0.001)
-    assert right.scores[0] == pytest.approx(float(expected.scores[0]), rel=0.02) != swapped.scores[0]
+    expected = load_detector(config, weights)[0].test_step(pseudo_collate([item]))[0].pred_instances
+    (found,) = Predictor(tmp_path / "m.onnx", 1).predict(read_picture(tmp_path / "a.png")[None], 0.001)
+    assert found.labels[0] == expected.labels[0] == (0 if to_rgb else 1)  # bright in red, and dark in blue
+    assert found.scores[0] == pytest.approx(float(expected.scores[0]), rel=0.02)
 
 
 def test_an_export_is_refused_if_the_pipeline_does_what_the_model_file_will_not(trained, example, tmp_path):
