@@ -1,9 +1,13 @@
 """A radar line in memory."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
+
+if TYPE_CHECKING:
+    import xarray
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,12 @@ class Line(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Radargram(Header):
-    """An immutable line: `data` (samples x traces), its axes, marks and the steps that made it."""
+    """An immutable line: `data` (samples x traces), its axes, marks and the steps that made it.
+
+    A notebook shows it as a figure.
+
+    >>> Radargram(numpy.zeros((512, 100)), dt_ns=0.1, dx_m=0.02, antenna_mhz=400)
+    """
 
     data: np.ndarray
 
@@ -128,3 +137,39 @@ class Radargram(Header):
 
     def replace(self, **changes: Any) -> "Radargram":
         return replace(self, **changes)
+
+    @property
+    def time_ns(self) -> np.ndarray | None:
+        """Of each row: from time zero once that is set, and until then from the first sample."""
+        return (self.start_ns or 0.0) + self.dt_ns * np.arange(self.shape[0]) if self.dt_ns else None
+
+    @property
+    def depth_m(self) -> np.ndarray | None:
+        """Of each row after the step `depth`; after `topography`, under `datum_m`."""
+        return self.dz_m * np.arange(self.shape[0]) if self.dz_m else None
+
+    @property
+    def distance_m(self) -> np.ndarray | None:
+        """Of each trace, from the first."""
+        return self.dx_m * np.arange(self.shape[1]) if self.dx_m else None
+
+    def plot(self, **options: Any) -> "Figure":
+        """A Matplotlib figure of the samples as they are. Takes the options of `gpr.plot.bscan_figure`.
+
+        >>> process(line).plot(title="Crown", palette="seismic", contrast=2).savefig("crown.png")
+        """
+        from gpr.plot import bscan_figure
+
+        return bscan_figure(self, **options)
+
+    def to_xarray(self) -> "xarray.DataArray":
+        """The samples over `time_ns` or `depth_m`, and `distance_m`; or `sample` and `trace` where unknown.
+
+        >>> line.to_xarray().sel(time_ns=slice(5, 10))
+        """
+        from gpr.analysis.arrays import as_data_array
+
+        return as_data_array(self)
+
+    def _repr_png_(self) -> bytes:
+        return self.plot()._repr_png_()  # type: ignore[attr-defined]

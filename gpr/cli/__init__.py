@@ -12,6 +12,7 @@ COMMANDS = (
     "demo",
     "info",
     "convert",
+    "slices",
     "survey",
     "detect",
     "review",

@@ -4,10 +4,17 @@ from pathlib import Path
 
 import click
 
+from gpr.cli.analysis_options import (
+    POSITION_OPTIONS,
+    STEP_OPTIONS,
+    STYLE_OPTIONS,
+    check_positions,
+    given_steps,
+    given_style,
+)
 from gpr.cli.outcomes import exit_if_failed, run_each
 from gpr.cli.parameters import OUT_FOLDER, reading_options
-from gpr.errors import InputError
-from gpr.inputs import Input, expand
+from gpr.inputs import expand
 from gpr.options import ReadOptions
 
 
@@ -30,21 +37,10 @@ def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 @click.option(
     "--to",
     required=True,
-    type=click.Choice(["png", "h5", "sgy", "npy", "csv", "dzt"], case_sensitive=False),
-    help="The output format.",
+    type=click.Choice(["png", "h5", "sgy", "npy", "csv", "dzt", "geojson", "picks"], case_sensitive=False),
+    help="The output format. geojson is the track with its marks and picks; picks is their table.",
 )
-@click.option(
-    "--step",
-    "typed",
-    multiple=True,
-    metavar="NAME[:key=value,...]",
-    help="A processing step. Repeat it; steps run in order, after the recipe's.",
-)
-@click.option(
-    "--recipe",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A TOML file of steps, or an earlier output whose history is replayed.",
-)
+@STEP_OPTIONS
 @click.option("--raw", is_flag=True, help="Draw a PNG without the default chain.")
 @click.option("--bare", is_flag=True, help="Draw a PNG without axes, one pixel to a sample, for labelling.")
 @click.option(
@@ -55,6 +51,8 @@ def _list_steps(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     callback=_list_steps,
     help="Show every step with its arguments, and exit.",
 )
+@STYLE_OPTIONS
+@POSITION_OPTIONS
 @reading_options
 def convert(
     inputs: tuple[str, ...],
@@ -64,6 +62,11 @@ def convert(
     recipe: Path | None,
     raw: bool,
     bare: bool,
+    title: str | None,
+    palette: str | None,
+    contrast: float | None,
+    positions: Path | None,
+    crs: str | None,
     reading: ReadOptions,
 ) -> None:
     """Process radar files, or all those in a folder, and save them in another format.
@@ -71,26 +74,22 @@ def convert(
     With no step and no recipe, the samples are saved unchanged, but a PNG of an unprocessed line goes
     through the default chain.
     """
-    from gpr.io import write
-    from gpr.processing import DEFAULT_CHAIN, check_steps, process, read_recipe
+    from gpr.analysis.conversion import Conversion
 
-    try:
-        steps = check_steps([*(read_recipe(recipe) if recipe else ()), *typed])
-    except InputError as error:
-        raise click.UsageError(str(error)) from None
+    steps, style = given_steps(typed, recipe), given_style(title=title, palette=palette, contrast=contrast)
+    check_positions(positions, crs)
     if raw and steps:
         raise click.UsageError("--raw means no processing; leave out either it or the steps.")
-    if bare and to != "png":
-        raise click.UsageError("--bare goes with --to png.")
-
-    def convert_one(item: Input) -> None:
-        path, line, chain = item.output(out, f".{to}"), item.open(), steps
-        untouched = not (line.header.is_processed or line.header.is_image)
-        if to == "png" and not (steps or raw) and untouched and line.header.dt_ns:
-            chain = DEFAULT_CHAIN
-        result = process(line, chain)
-        write(result, path, axes=not bare)
-        measured = any(step.step == "permittivity" and not step.arguments["value"] for step in chain)
-        click.echo(f"{path} (permittivity {result.header.permittivity:.2f})" if measured else path)
-
-    exit_if_failed(run_each(expand(inputs, reading, out), convert_one))
+    if to != "png" and (bare or style):
+        raise click.UsageError(f"--{'bare' if bare else next(iter(style))} goes with --to png.")
+    if bare and title:
+        raise click.UsageError("--bare leaves no room for a --title.")
+    uses_points = to in ("geojson", "picks", "h5") or any(
+        s.step in ("topography", "distance") for s in steps or ()
+    )
+    if positions and not uses_points:
+        raise click.UsageError(
+            "--positions goes with --to geojson, picks or h5, or the step topography or distance."
+        )
+    conversion = Conversion(out, to, () if raw else steps, bare, style, positions, crs)
+    exit_if_failed(run_each(expand(inputs, reading, out), lambda item: click.echo(conversion(item))))

@@ -33,6 +33,10 @@ class LazyLine:
         self.block_traces = max(block_traces, _BLOCK_SAMPLES // max(shape[0], 1))
         #: Values that the last step chose for arguments left open, for the history.
         self.chosen: dict[str, Any] = {}
+        #: The hyperbolas that the last step fitted, if it was `permittivity`.
+        self.fit: Any = None
+        #: The line that the last step was given.
+        self.before: LazyLine | None = None
 
     def block(self, start: int, stop: int) -> np.ndarray:
         """These traces in one piece. The array is the caller's to change."""
@@ -77,6 +81,12 @@ class LazyLine:
     @cached_property
     def usual_spread(self) -> np.ndarray:
         return self.spread(SAMPLE_TRACES)
+
+    def forget_samples(self) -> None:
+        """Free what the steps kept of their first pass. It is worked out again if it is needed."""
+        vars(self).pop("usual_spread", None)
+        if self.before is not None:
+            self.before.forget_samples()
 
     @property
     def sample(self) -> np.ndarray:

@@ -73,6 +73,7 @@ class Step(Generic[P]):
             raise InputError(f"{self.name}: {error}") from None
         applied = Applied(self.name, checked | self.checked(checked | result.chosen))
         result.header = replace(result.header, history=(*result.header.history, applied))
+        result.before = line
         return result
 
     def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:

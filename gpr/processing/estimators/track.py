@@ -22,6 +22,10 @@ _CHORD_M = 2.0
 _MOST_BEYOND = 2
 
 
+class NoTrackError(InputError):
+    """A line has no positions that can be used."""
+
+
 class Positions(NamedTuple):
     """Traces whose place is known. Fixes lie in a plane that touches the Earth at the line."""
 
@@ -32,17 +36,21 @@ class Positions(NamedTuple):
     given: np.ndarray
     #: NaN where unknown.
     elevation_m: np.ndarray
+    #: Of `given`, east and north.
+    metres_per_unit: np.ndarray
 
 
 def known_positions(header: Header) -> Positions:
     """The control points, or else the sound fixes. Those left out are told of with an `InputWarning`."""
     if header.control_points:
         table = np.array(header.control_points, float)
-        return Positions(table[:, 0], table[:, 1:3], table[:, 1:3], table[:, 3])
+        return Positions(table[:, 0], table[:, 1:3], table[:, 1:3], table[:, 3], np.ones(2))
     table = np.array(header.fixes, float).reshape(-1, 4)
     table = table[(np.abs(table[:, 1]) <= 90) & (np.abs(table[:, 2]) <= 360) & table[:, 1:3].any(axis=1)]
     if len(table) < 2:
-        raise InputError("the line has no track: it needs two or more satellite fixes, or a table of points")
+        raise NoTrackError(
+            "the line has no track: it needs two or more satellite fixes, or a table of points"
+        )
     degrees = table[:, [2, 1]]
     middle = np.sort(degrees, axis=0)[len(degrees) // 2]
     away = (degrees - middle + 180) % 360 - 180
@@ -55,11 +63,19 @@ def known_positions(header: Header) -> Positions:
         message = f"{bad} of its {len(header.fixes)} satellite fixes lie off the track and were left out"
         warnings.warn(message, InputWarning, stacklevel=3)
     if kept.sum() < 2:
-        raise InputError("its satellite fixes do not agree on a track; give a table of points")
-    if header.dx_m:  # the wheel turned, so a fix that repeats the last is stale
+        raise NoTrackError("its satellite fixes do not agree on a track; give a table of points")
+    if header.dx_m:
+        apart_m = np.hypot(*np.ptp(plane_m[kept], axis=0))
+        wheel_m = np.ptp(table[kept, 0]) * header.dx_m
+        if apart_m > 2 * (wheel_m + _JITTER_M):
+            raise NoTrackError(
+                f"its fixes move {apart_m:.0f} m where its trace spacing makes {wheel_m:.1f} m, so one is wrong"
+            )
+        # The wheel turned, so a fix that repeats the last is stale.
         fresh = kept & np.append(True, np.diff(plane_m, axis=0).any(axis=1))
         kept = fresh if fresh.sum() >= 2 else kept
-    return Positions(table[kept, 0], plane_m[kept], (middle + away)[kept], _without_spikes(table[kept, 3]))
+    elevation_m = _without_spikes(table[kept, 3])
+    return Positions(table[kept, 0], plane_m[kept], (middle + away)[kept], elevation_m, np.radians(radii_m))
 
 
 def _is_sound(traces: np.ndarray, plane_m: np.ndarray) -> np.ndarray:
@@ -91,7 +107,7 @@ def _without_spikes(elevation_m: np.ndarray) -> np.ndarray:
     spikes = known[np.abs(heights - usual) > _JITTER_M + 3 * np.median(np.abs(np.diff(heights)))]
     if len(spikes):
         warnings.warn(
-            f"the elevation of {len(spikes)} fixes jumps and was left out", InputWarning, stacklevel=4
+            f"{len(spikes)} wild elevation(s) among its fixes were left out", InputWarning, stacklevel=4
         )
         elevation_m[spikes] = np.nan
     return elevation_m
@@ -114,7 +130,7 @@ def walked_m(positions: Positions) -> tuple[np.ndarray, np.ndarray]:
     """Traces, and their distance along the track from the first of them."""
     places = positions.plane_m @ [1, 1j]
     if not np.ptp(positions.plane_m, axis=0).any():
-        raise InputError("its positions are all one place")
+        raise NoTrackError("its positions are all one place")
     chord_m = min(_CHORD_M, np.abs(places - places[0]).max() / 2)
     corners, listed = [0], places.tolist()
     for index, place in enumerate(listed):

@@ -11,7 +11,7 @@ from gpr.processing.engine.fusion import relabelled
 from gpr.processing.engine.step import NotNegative, Permittivity, Positive, Step
 from gpr.processing.steps.depth import timed
 from gpr.processing.steps.hyperbola import HEIGHT_M, Paths, fit_hyperbola
-from gpr.processing.steps.hyperbola_search import fit_hyperbolas
+from gpr.processing.steps.hyperbola_search import PermittivityFit, fit_hyperbolas
 from gpr.processing.steps.spectrum import with_antenna
 
 
@@ -44,6 +44,7 @@ def permittivity(
     the echo from a known `thickness_m`; or the rough apex (`at_m`, `time_ns`) of one hyperbola. A fit allows
     for bars of `radius_m`, and under 1 GHz for antennas `height_m` over the surface; `paths` overrides that.
     """
+    fitted = None
     if value is None:
         if time_ns and thickness_m and at_m is None:
             line, offset_m = timed(line)
@@ -51,10 +52,13 @@ def permittivity(
         elif time_ns and at_m is not None and not thickness_m:
             line, _ = with_antenna(line)
             fit = fit_hyperbola(line, at_m, time_ns, radius_m=radius_m, height_m=height_m, paths=paths)
-            value = fit.permittivity
+            value, fitted = fit.permittivity, PermittivityFit(fit.permittivity, None, (fit,))
         elif not (time_ns or thickness_m) and at_m is None:
             line, _ = with_antenna(line)
-            value = fit_hyperbolas(line, radius_m=radius_m, height_m=height_m, paths=paths).value
+            fitted = fit_hyperbolas(line, radius_m=radius_m, height_m=height_m, paths=paths)
+            value = fitted.value
         else:
             raise InputError("give nothing, or value, or time_ns with thickness_m, or time_ns with at_m")
-    return relabelled(line, replace(line.header, permittivity=value)).choosing(value=value)
+    result = relabelled(line, replace(line.header, permittivity=value))
+    result.fit = fitted
+    return result.choosing(value=value)

@@ -1,9 +1,9 @@
 """Kirchhoff's migration of a zero-offset section whose first row is time zero."""
 
-import numba
 import numpy as np
 
 from gpr.processing.engine.operators import filtered
+from gpr_utils.jit import cached_njit
 
 
 class Kirchhoff:
@@ -31,7 +31,7 @@ class Kirchhoff:
         return np.asfortranarray(result)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@cached_njit(nogil=True, fastmath=True)
 def _sum_hyperbolas(padded: np.ndarray, times: np.ndarray, weights: np.ndarray, result: np.ndarray) -> None:
     reach, count = times.shape[1] - 1, result.shape[1]
     for apex in range(len(result)):

@@ -1,0 +1,3 @@
+from tests.processing.conftest import scene
+
+__all__ = ["scene"]
