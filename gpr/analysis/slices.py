@@ -248,6 +248,6 @@ def _looks_zigzag(bins: Bins) -> bool:
     lines = lines[:, : int(np.median((bins.counts[rows] > 0).cumsum(axis=1).argmax(axis=1))) + 1]
     lines -= lines.mean(axis=1, keepdims=True)
     lines /= np.maximum(np.sqrt(lines.std(axis=(0, 1))), 1e-30)
-    lines /= np.maximum(np.linalg.norm(lines, axis=(1, 2), keepdims=True), 1e-30)
+    lines /= np.maximum(np.sqrt(np.square(lines).sum() / len(rows)), 1e-30)
     as_given, turned = (np.einsum("lxt,lxt->l", lines[:-1], lines[1:, ::way]).mean() for way in (1, -1))
     return bool(turned > max(1.5 * as_given, as_given + 0.05))

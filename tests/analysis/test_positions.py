@@ -114,7 +114,7 @@ def test_topography_levels_a_level_reflector_under_a_hill(scene):
     [
         ("trace,east,north,elevation\n0,500100,3320000,10\n999,500112,3320016,12\n", "utf-8"),
         (
-            "Trace;Easting (m);Northing (m);Z\r\n1;500100,0;3320000,0;10\r\n1000;500112,0;3320016,0;12,0\r\n;;;\r\n",
+            "Trace;Easting (m);N;Z\r\n1;500100,0;3320000;10\r\n1000;500112,0;3320016,0;12,0\r\n;;;\r\n",
             "utf-8-sig",
         ),
         ("点号,X坐标,Y坐标,高程\nA,3320000,500100,10\nB,3320016,500112,12\n", "gbk"),

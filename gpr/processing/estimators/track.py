@@ -69,7 +69,7 @@ def known_positions(header: Header) -> Positions:
         wheel_m = np.ptp(table[kept, 0]) * header.dx_m
         if apart_m > 2 * (wheel_m + _JITTER_M):
             raise NoTrackError(
-                f"its fixes move {apart_m:.0f} m where its trace spacing makes {wheel_m:.1f} m, so one is wrong"
+                f"its fixes move {apart_m:.0f} m where its trace spacing makes {wheel_m:.1f} m"
             )
         # The wheel turned, so a fix that repeats the last is stale.
         fresh = kept & np.append(True, np.diff(plane_m, axis=0).any(axis=1))

@@ -13,7 +13,7 @@ from gpr.processing.engine.blocks import LazyLine, Rearranged
 from gpr.processing.engine.fusion import linear
 from gpr.processing.engine.operators import Banded, resample_taps, sinc_taps
 from gpr.processing.engine.step import Count, Index, Number, Positive, Step, interval_ns, spacing_m, times_ns
-from gpr.processing.estimators.track import known_positions, walked_m
+from gpr.processing.estimators.track import at_traces, known_positions, walked_m
 from gpr.processing.steps.time_zero import starting_later
 from gpr.radargram import ControlPoint, Fix, Header
 
@@ -52,7 +52,7 @@ def _moved_positions(
     positions: tuple[Position, ...], place_of: Callable[[np.ndarray], np.ndarray], count: int
 ) -> tuple[Position, ...]:
     """Those that fall off the line give one at its end, so that a crop between two keeps its track."""
-    if not positions:
+    if len(positions) < 2:
         return ()
     table = np.array(positions, float)
     table[:, 0] = place_of(table[:, 0])
@@ -60,10 +60,11 @@ def _moved_positions(
     if table[-1, 0] < -0.5 or table[0, 0] > count - 0.5:
         return ()
     traces = np.unique(np.clip(table[:, 0].round(), 0, count - 1))
-    columns = (np.interp(traces, table[:, 0], column).tolist() for column in table.T[1:])
+    columns = (at_traces(table[:, 0], column, traces).tolist() for column in table.T[1:])
     return tuple(
         type(positions[0])(int(trace), first, second, None if np.isnan(height) else height)
         for trace, first, second, height in zip(traces, *columns, strict=True)
+        if not np.isnan(first)
     )
 
 
