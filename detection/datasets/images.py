@@ -69,7 +69,7 @@ class Pictures(BaseDetDataset):
 
     def load_data_list(self) -> list[dict]:
         labels = read_labels(self.folder, classes=self.label_set.classes, rename=self.rename, drop=self.drop)
-        if not any(image.split for image in labels.pictures):
+        if not labels.part("train") and not labels.part("val"):
             labels = split_labels(labels)
             print_log(f"{self.folder} has no split, so it is split as `gpr dataset` would.", "current")
         self.label_set = labels

@@ -1,6 +1,5 @@
 """One way in for every label format."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +9,8 @@ from detection.errors import LabelError
 from detection.labels import coco, masks, voc, yolo
 from detection.labels.classes import resolve_classes
 from detection.labels.given_split import with_given_split
-from detection.labels.model import LabelSet
-from detection.labels.source import LabelFolder
+from detection.labels.model import LabelledPicture, LabelSet, some
+from detection.labels.source import LabelFolder, folded
 
 FORMATS: dict[str, Any] = {"coco": coco, "yolo": yolo, "voc": voc, "masks": masks}
 
@@ -36,12 +35,40 @@ def read_labels(
     format, files = _label_files(source, format)
     options = {"by_folder": mask_classes_by_folder} if format == "masks" else {}
     labels = FORMATS[format].read(source, files, **options)
-    times = Counter(picture.name for picture in labels.pictures)
-    source.faults += [f"{name}: it is labelled {n} times over" for name, n in times.items() if n > 1]
-    pictures = sorted(with_given_split(source, labels.pictures), key=lambda picture: picture.name)
+    pictures = sorted(with_given_split(source, _once_each(source, labels.pictures)), key=lambda p: p.name)
     labels = resolve_classes(source, replace(labels, pictures=tuple(pictures)), rename or {}, drop, classes)
     source.stop_at_faults()
+    if turned := [p.name for p in labels.pictures if p.marks and p.path in source.turned_unchecked]:
+        source.notes.append(
+            f"{len(turned)} images are turned upright by their EXIF rotation, and their labels do not say "
+            f"whether they were drawn so. Check their boxes: {some(turned)}"
+        )
     return replace(labels, notes=tuple(source.notes))
+
+
+def _once_each(source: LabelFolder, pictures: Sequence[LabelledPicture]) -> list[LabelledPicture]:
+    """Copies of a label file count once. Files that disagree about an image are a fault."""
+    kept: dict[str, LabelledPicture] = {}
+    copied = []
+    for picture in pictures:
+        if (first := kept.setdefault(picture.name, picture)) is picture:
+            continue
+        boxes = (
+            {(folded(m.name), tuple(round(x, 1) for x in m.box)) for m in p.marks} for p in (first, picture)
+        )
+        if next(boxes) != next(boxes):
+            source.faults.append(f"{picture.name}: it is labelled twice over, with different boxes")
+        elif any(len({getattr(p, key) for p in (first, picture)} - {None}) > 1 for key in ("split", "group")):
+            source.faults.append(f"{picture.name}: it is labelled twice over, in different splits or groups")
+        kept[picture.name] = replace(
+            first, split=first.split or picture.split, group=first.group or picture.group
+        )
+        copied.append(picture.name)
+    if copied := list(dict.fromkeys(copied)):
+        source.notes.append(
+            f"{len(copied)} images have the same labels twice, which count once: {some(copied)}"
+        )
+    return list(kept.values())
 
 
 def _label_files(source: LabelFolder, format: str | None) -> tuple[str, list[Path]]:

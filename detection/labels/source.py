@@ -13,7 +13,7 @@ from pathlib import Path
 
 from detection.errors import ImageError, LabelError
 from detection.labels.model import LabelledPicture, Mark, some
-from detection.runtime.pictures import SUFFIXES, image_size
+from detection.runtime.pictures import SUFFIXES, image_header
 from gpr_utils.encoding import decode_text
 
 MASK_FOLDERS = {"mask", "masks", "ground_truth", "groundtruth", "gt", "label", "labels", "annotations"}
@@ -56,6 +56,8 @@ class LabelFolder:
         self.files = sorted(root / name for name in names if (root / name).is_file())
         self.faults: list[str] = []
         self.notes: list[str] = []
+        #: Images with an EXIF rotation, whose labels state no size that shows which way up they were drawn.
+        self.turned_unchecked: set[Path] = set()
         self.set_pictures(self.with_suffix(*SUFFIXES))
 
     def set_pictures(self, pictures: Sequence[Path]) -> None:
@@ -138,7 +140,15 @@ class LabelFolder:
 
     def picture(self, path: Path, stated_size: Sequence[float] = (0, 0)) -> LabelledPicture:
         """The picture with no marks yet. A tool that did not know the size states 0."""
-        width, height = image_size(path)
+        width, height, orientation = image_header(path)
+        if orientation > 4 and tuple(stated_size) == (height, width) != (width, height):
+            raise ValueError(
+                f"its labels were drawn on {self.name(path)} before its EXIF rotation, at {height} x {width} "
+                "pixels. Remove the image's orientation tag, as `exiftool -Orientation= FILE` does, so "
+                "that it stays as it was labelled; or label it again, upright"
+            )
+        if orientation > 1 and (orientation <= 4 or width == height or not all(stated_size)):
+            self.turned_unchecked.add(path)
         if all(stated_size) and tuple(stated_size) != (width, height):
             raise ValueError(
                 f"its labels were drawn on {stated_size[0]:g} x {stated_size[1]:g} pixels, "

@@ -10,7 +10,7 @@ from detection.labels.classes import class_lists, is_class_list
 from detection.labels.model import LabelledPicture, LabelSet, Mark
 from detection.labels.source import LabelFolder, checked_mark, filled_lines, number, read_bytes, shared_length
 
-_STARTS_WITH_BOX = re.compile(rb"\W*\d+(?:\s+[\d.]+){4}")
+_STARTS_WITH_BOX = re.compile(rb"\W*\d+(?:[ \t]+[\d.]+){4}")  # on one line: a list of numeric names is no box
 
 
 def label_files(source: LabelFolder) -> list[Path]:

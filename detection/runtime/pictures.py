@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from detection.errors import ImageError
+from gpr_utils.pixels import stored_pixels
 
 SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 _KINDS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
@@ -37,37 +38,37 @@ def open_image(path: str | Path) -> Iterator[Image.Image]:
         raise ImageError(f"{path}: it is missing, damaged or not a picture") from error
 
 
-def image_size(path: str | Path) -> tuple[int, int]:
-    """The width and height of the upright picture, from its header alone."""
+def image_header(path: str | Path) -> tuple[int, int, int]:
+    """The width and height of the upright image, and its EXIF orientation, without decoding it."""
     with open_image(path) as file:
         # A PNG would be decoded whole in the search for a tag that it does not announce.
         has_tags = file.format != "PNG" or "exif" in file.info
-        # Pillow itself turns a TIFF.
-        is_turned = (
-            has_tags and file.format != "TIFF" and file.getexif().get(ExifTags.Base.Orientation, 1) > 4
-        )
-        return (file.height, file.width) if is_turned else file.size
+        orientation = file.getexif().get(ExifTags.Base.Orientation, 1) if has_tags else 1
+        is_turned = orientation > 4 and file.format != "TIFF"  # Pillow itself turns a TIFF
+        return (file.height, file.width, orientation) if is_turned else (*file.size, orientation)
 
 
 def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
-    """A grey or colour picture of any depth as upright uint8 RGB, H x W x 3.
+    """A grey or colour image of any depth as upright uint8 RGB, H x W x 3.
 
-    With `any_exposure`, for a model that levels its pictures, a deep one keeps its detail however dark it is.
+    With `any_exposure`, for a model that levels its images, a deep one keeps its detail however dark it is.
     """
     with open_image(path) as file:
-        picture = ImageOps.exif_transpose(file)
-        if not picture.mode.startswith(("I", "F")):
-            if picture.mode == "L":  # three views of one channel, which a large picture is quicker as
-                return np.broadcast_to(np.asarray(picture)[..., None], (picture.height, picture.width, 3))
-            return np.asarray(picture.convert("RGB"))
-        levels = np.asarray(picture, np.float32)
+        levels = stored_pixels(file, path)
+    if levels.dtype != np.uint8:
+        levels = _in_8_bits(levels, path, any_exposure)
+    # Three views of one channel, which a large image is quicker as.
+    return levels if levels.ndim == 3 else np.broadcast_to(levels[..., None], (*levels.shape, 3))
+
+
+def _in_8_bits(levels: np.ndarray, path: str | Path, any_exposure: bool) -> np.ndarray:
     # Cameras save 12 bits in 16-bit files. Stretching each picture to its own range would hide its exposure.
     ranges = [
-        top for top in (1, 255, 4095, 65535) if levels.max() <= top and (top > 1 or picture.mode == "F")
+        top for top in (1, 255, 4095, 65535) if levels.max() <= top and (top > 1 or levels.dtype.kind == "f")
     ]
     if not ranges or levels.min() < 0:
         raise ImageError(f"{path}: its levels do not lie from 0 to 65,535; save it with 8 or 16 bits")
     top = float(ranges[0])
     if any_exposure and top > 255:
         top = float(np.clip(_HIGHLIGHT_MEDIANS * np.median(levels[::4, ::4]), 255, top))
-    return np.repeat(np.minimum(levels * (255 / top) + 0.5, 255).astype(np.uint8)[..., None], 3, 2)
+    return np.minimum(levels * np.float32(255 / top) + 0.5, 255).astype(np.uint8)

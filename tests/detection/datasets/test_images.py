@@ -13,7 +13,7 @@ from detection.errors import DetectionError
 from detection.models.tiled import predict_tiled
 from detection.runtime import Detections, ModelCard
 from detection.runtime.framing import Framing
-from detection.runtime.pictures import image_size, read_picture
+from detection.runtime.pictures import image_header, read_picture
 from detection.runtime.whole import detect
 
 BOX = (70, 20, 130, 44)
@@ -53,12 +53,19 @@ def test_deep_pictures_keep_their_exposure(tmp_path, levels, expected):
     assert read_picture(tmp_path / "a.png").tolist() == [[[0] * 3, [expected] * 3]]
 
 
+def test_twelve_bits_of_colour_keep_their_exposure(tmp_path):
+    from imagecodecs import png_encode
+
+    (tmp_path / "a.png").write_bytes(png_encode(np.array([[[4095, 2048, 0]]], np.uint16)))
+    assert read_picture(tmp_path / "a.png").tolist() == [[[255, 128, 0]]]
+
+
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
 def test_a_turned_photograph_is_upright(tmp_path, suffix):
     tags = Image.Exif()
     tags[274] = 6
     Image.new("RGB", (30, 20)).save(path := tmp_path / f"a.{suffix}", exif=tags)
-    assert (read_picture(path).shape, image_size(path)) == ((30, 20, 3), (20, 30))
+    assert (read_picture(path).shape, image_header(path)) == ((30, 20, 3), (20, 30, 6))
 
 
 @pytest.mark.parametrize(

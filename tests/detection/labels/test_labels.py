@@ -254,3 +254,38 @@ def test_magnetic_tiles_are_sound_only_in_their_own_folder(data_dir):
     labels = read_labels(data_dir / "magnetic-tile")
     assert labels.classes == ("Blowhole", "Break", "Crack", "Fray", "Uneven")
     assert all(bool(p.marks) != p.name.startswith("MT_Free") for p in labels.pictures)
+
+
+def test_a_list_of_numeric_names_is_no_yolo_file(tmp_path):
+    files = {"trainval.txt": "".join(f"{n}\n" for n in range(101, 107))}
+    for n in range(101, 107):
+        files |= {f"images/{n}.jpg": n, f"xmls/{n}.xml": VOC.format("crack", 30)}
+    assert marks(read_labels(folder(tmp_path, files))) == [[("crack", CRACK.box)]] * 6
+
+
+def test_copies_of_a_label_file_count_once_unless_they_disagree(tmp_path):
+    files = {"train/a.jpg": 0, "train/b.jpg": 1}
+    files |= dict.fromkeys(["train/_annotations.coco.json", "annotations/train.json"], json.dumps(COCO))
+    labels = read_labels(folder(tmp_path, files))
+    assert marks(labels) == [[("crack", CRACK.box)], []] and len(labels.part("train")) == 2
+    (tmp_path / "annotations/train.json").rename(tmp_path / "annotations/val.json")
+    with pytest.raises(LabelError, match="different splits"):
+        read_labels(tmp_path)
+    (tmp_path / "annotations/val.json").write_text(json.dumps(COCO | {"annotations": []}))
+    with pytest.raises(LabelError, match=r"a\.jpg: .*different boxes"):
+        read_labels(tmp_path)
+
+
+def test_labels_drawn_before_exif_rotation_are_named_with_their_cure(tmp_path):
+    def turn(orientation):
+        (tags := Image.Exif())[274] = orientation
+        Image.new("L", (40, 50)).save(tmp_path / "a.jpg", exif=tags)
+
+    (tmp_path / "a.xml").write_text(VOC.format("crack", 30))
+    turn(6)
+    with pytest.raises(LabelError, match=r"before its EXIF rotation.*Remove the image's orientation tag"):
+        read_labels(tmp_path)
+    turn(3)  # upside down, which the stated size cannot show
+    assert "EXIF rotation" in read_labels(tmp_path).notes[0]
+    turn(1)
+    assert not read_labels(tmp_path).notes
