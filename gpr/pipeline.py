@@ -170,9 +170,9 @@ def _inspect_tunnel(
     from gpr.report.outputs import OUTPUT_NAMES
     from gpr.review.folder import OutputFolder
     from gpr.survey.grading.overlaps import overlap_mistakes
-    from gpr.survey.inference.bar_fits import with_bar_fits
     from gpr.survey.inference.batch import infer_files
     from gpr.survey.inference.files import open_files
+    from gpr.survey.inference.hyperbola_fits import with_hyperbola_fits
     from gpr.survey.inference.store import Record, Store
 
     outputs = [out / name for name in OUTPUT_NAMES]
@@ -182,6 +182,8 @@ def _inspect_tunnel(
         for path in outputs
         if path.resolve() in read
     ]
+    for column in survey.design.columns:
+        monitor.status(f"{survey.design.name}: {column.told(Translator())}")
     opened = open_files(survey, model, jobs)
     for file in opened:
         notices = [notice.told(Translator()) for notice in file.placement.notices] if file.placement else []
@@ -191,7 +193,7 @@ def _inspect_tunnel(
         raise MistakesError(*mistakes, *clashes)
     store = Store(out)
     with store.locked():
-        files = with_bar_fits(survey, infer_files(opened, store, jobs, cluster, monitor), store)
+        files = with_hyperbola_fits(survey, infer_files(opened, store, jobs, cluster, monitor), store)
         # A mistyped name must not replace an earlier report with an empty one.
         if all(file.error for file in files) and any(path.exists() for path in outputs):
             return Report({file.entry.label: file.error for file in files if file.error})

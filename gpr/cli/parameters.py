@@ -53,8 +53,8 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
     "--antenna-mhz": (_POSITIVE, "Antenna frequency, in place of the file's."),
     "--antenna-offset-m": (Between(min=0), "Distance from transmitter to receiver."),
     "--permittivity": (Between(1, 100), "Relative permittivity, in place of the file's."),
-    "--transpose": (bool, "Text and npy matrices have one trace to a row."),
-    "--component": (str, "The field to take from gprMax output. Default: Ez."),
+    "--transpose": (bool, "Text, npy and MATLAB matrices have one trace to a row."),
+    "--component": (str, "A MATLAB variable, or the field of gprMax output. Default: Ez."),
 }
 
 

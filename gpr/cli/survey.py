@@ -39,7 +39,7 @@ def survey(folder: Path, out: Path | None) -> None:
         ):
             if not path.exists():
                 with atomic_path(path) as partial:
-                    partial.write_text(text, "utf-8", "replace")
+                    partial.write_text(text, "utf-8")
     except OSError as error:
         raise click.ClickException(f"cannot write {out}: {error.strerror}") from None
     click.echo(f"Wrote {out}, with {len(entries)} files. Fill it in, then run: gpr detect {out} -o out")

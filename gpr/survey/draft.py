@@ -1,22 +1,15 @@
 """A first `survey.toml` for a folder. What only the crew knows is left for them, as comments."""
 
 import json
-import re
 from collections.abc import Iterable
 
 from gpr.errors import try_on_file
-from gpr.io import open_line
-from gpr.io.user_text import normalise_text
+from gpr.io import FileLine, open_line
+from gpr.survey.file_names import chainage_in, readable
 from gpr.survey.positions import position_in
 from gpr.survey.survey import COVER_KEYS, Entry
 from gpr.survey.survey_file import VERSION
 
-#: Two chainages, of which the second may leave out what it shares with the first: DK12+300-350.
-_IN_NAME = re.compile(
-    r"(?<![A-Z])((?:[A-Z]\d?|[A-Z]{2})?K)(\d{1,4})\+(\d{3}(?:\.\d+)?)"
-    r"(?:\s*(?:[-~_至]+|to)\s*(?:((?:[A-Z]\d?|[A-Z]{2})?K)?(\d{1,4})\+|\+)?(\d{3}(?:\.\d+)?)(?!\d))?",
-    re.IGNORECASE,
-)
 _TOP = f"""\
 # Fill in what you know, take the # off those lines, and run: gpr detect survey.toml -o out
 format_version = {VERSION}
@@ -57,29 +50,33 @@ def draft(entries: Iterable[Entry]) -> str:
 
 
 def _block(entry: Entry) -> str:
-    lines = ["[[files]]", f"# {_facts(entry)}", f"file = {_quoted(entry.name)}"]
+    line, error, _ = try_on_file(lambda: open_line(entry.path, entry.reading.channel or 0), entry.path)
+    wheel_m = line.header.dx_m * (line.shape[1] - 1) if line and line.header.dx_m else None
+    facts = _facts(line, wheel_m) if line else f"Cannot be read: {_quoted(readable(error or ''))}"
+    lines = ["[[files]]", f"# {facts}", f"file = {_quoted(readable(entry.name))}"]
     if entry.is_one_of_several:
         lines.append(f"channel = {entry.reading.channel}")
-    position = position_in(entry.path.stem) or position_in(entry.path.parent.name)
+    stem = readable(entry.path.stem)
+    position = position_in(stem) or position_in(readable(entry.path.parent.name))
     lines.append(f'position = "{position}"  # from its name' if position else '# position = "crown"')
-    named = _IN_NAME.search(normalise_text(entry.path.stem))
-    if named and named[6]:
-        prefix, km, metres, end_prefix, end_km, end_metres = named.groups()
-        lines.append(f'start = "{prefix}{km}+{metres}"  # from its name; where the run began')
-        lines.append(f'end = "{end_prefix or prefix}{end_km or km}+{end_metres}"')
+    start, end = chainage_in(stem, wheel_m)
+    lines.append(
+        f'start = "{start}"  # from its name; where the run began' if start else '# start = "DK123+400"'
+    )
+    if end:
+        lines.append(f'end = "{end}"')
+    elif start:
+        lines.append('# end = ""  # not in its name; without it, the run is taken to go with the chainage')
     else:
-        lines += [f'# start = "{named[0] if named else "DK123+400"}"', '# end = "DK123+500"']
+        lines.append('# end = "DK123+500"')
     return "\n".join(lines) + "\n"
 
 
-def _facts(entry: Entry) -> str:
-    line, error, _ = try_on_file(lambda: open_line(entry.path, entry.reading.channel or 0), entry.path)
-    if line is None:
-        return f"Cannot be read: {_quoted(error or '')}"
-    header, traces = line.header, line.shape[1]
+def _facts(line: FileLine, wheel_m: float | None) -> str:
+    header = line.header
     facts = [
-        f"{traces:,} traces",
-        f"{header.dx_m * (traces - 1):.2f} m by its wheel" if header.dx_m else "no trace spacing",
+        f"{line.shape[1]:,} traces",
+        "no trace spacing" if wheel_m is None else f"{wheel_m:.2f} m by its wheel",
         f"{len(header.marks)} marks",
         f"{header.antenna_mhz:g} MHz" if header.antenna_mhz else "antenna not stated",
     ]

@@ -9,6 +9,7 @@ from gpr.errors import OptionError, blaming
 from gpr.inputs import Input, expand
 from gpr.monitor import Monitor
 from gpr.options import POLARITIES, ReadOptions
+from gpr.survey.file_names import readable
 from gpr.survey.rules import load_rules
 from gpr.survey.survey import Entry, Survey, as_permittivity
 from gpr.survey.survey_file import read_survey
@@ -18,7 +19,7 @@ def entry_of(item: Input) -> Entry:
     layout = item.reading.layout and item.reading.layout.absolute()
     reading = replace(item.reading, channel=item.channel, layout=layout)
     is_one_of_several = item.channels > 1 and item.reading.channel is None
-    return Entry(item.path.absolute(), item.name, reading, is_one_of_several, problem=item.problem)
+    return Entry(item.path.absolute(), readable(item.name), reading, is_one_of_several, problem=item.problem)
 
 
 def survey_of(

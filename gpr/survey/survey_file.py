@@ -29,8 +29,11 @@ from gpr.io.user_text import (
 )
 from gpr.options import LANGUAGES, POLARITIES, ReadOptions
 from gpr.survey.chainage import Alignment, parse_chainage
-from gpr.survey.design import Design, read_design
-from gpr.survey.positions import position_key
+from gpr.survey.design import Design
+from gpr.survey.design_columns import KEYS
+from gpr.survey.design_table import read_design
+from gpr.survey.file_names import readable
+from gpr.survey.positions import breadth, position_key
 from gpr.survey.rules import load_rules
 from gpr.survey.survey import COVER_KEYS, Core, Entry, Survey, as_permittivity
 from gpr.survey.tunnel import read_tunnel
@@ -81,6 +84,10 @@ def read_survey(
     positions = tunnel.get("positions", as_list(as_words)) or ()
     named = [*positions, *filter(None, (section.get("position", str) for section in files))]
     design_path, sheet = top.get("design", located), top.get("design_sheet", as_words)
+    columns = top.section("design_columns")
+    named_columns = {kind: names for kind, key in KEYS.items() if (names := columns.get(key, _as_names))}
+    if (sheet or named_columns) and not design_path and top.is_sound:
+        top.complain("design_sheet and [design_columns] go with design, the table's file")
     own_rules = top.get("rules", located)
     rules = rules or own_rules
     survey = Survey(
@@ -88,7 +95,9 @@ def read_survey(
         rules=load_rules(rules, classes, mistakes),
         sources=tuple(source.absolute() for source in (path, design_path, rules) if source),
         alignment=alignment,
-        design=read_design(design_path, sheet, alignment, mistakes) if design_path else Design(),
+        design=read_design(design_path, sheet, alignment, mistakes, named_columns, named)
+        if design_path
+        else Design(),
         cores=tuple(filter(None, (_core(section, alignment, named) for section in cores))),
         permittivity=permittivity,
         extent_m=_extent(tunnel, alignment),
@@ -98,7 +107,7 @@ def read_survey(
         tunnel=read_tunnel(tunnel, alignment, named),
     )
     _check_places(survey, top)
-    for section in (top, report, tunnel, defaults, *files, *breaks, *cores):
+    for section in (top, report, tunnel, defaults, columns, *files, *breaks, *cores):
         section.finish()
     return survey
 
@@ -107,7 +116,9 @@ def _locator(folder: Path) -> Callable[[Any], Path]:
     @cache
     def listing(parent: Path) -> dict[str, str]:
         try:
-            return {path.name.casefold(): path.name for path in sorted(parent.iterdir(), reverse=True)}
+            return {
+                readable(path.name).casefold(): path.name for path in sorted(parent.iterdir(), reverse=True)
+            }
         except OSError:  # opening the file will say why
             return {}
 
@@ -144,6 +155,10 @@ def _alignment(breaks: list[TomlTable], placed: list[TomlTable]) -> Alignment:
         except InputError as error:
             section.complain(str(error))
     return alignment
+
+
+def _as_names(value: Any) -> tuple[str, ...]:
+    return as_list(as_words)(value if isinstance(value, list) else [value])
 
 
 def _as_index(most: float) -> Callable[[Any], int]:
@@ -292,8 +307,8 @@ def _check_places(survey: Survey, top: TomlTable) -> None:
     if values and places_m and is_whole and not any(v.from_m < high_m and v.to_m > low_m for v in values):
         first = survey.alignment.written(min(value.from_m for value in values))
         top.complain(f"{survey.design.name} starts at {first}, and covers none of the files' chainage")
-    named = {position_key(entry.position) for entry in survey.entries}
+    named = {entry.position for entry in survey.entries}
     designed = {value.position for value in survey.design.values}
-    if designed and "" not in designed and named and not named & designed:
+    if designed and named and not any(breadth(key, name) for key in designed for name in named):
         listed = ", ".join(sorted(designed))
         top.complain(f"{survey.design.name} is for the positions {listed}, and no file has one of them")

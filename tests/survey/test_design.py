@@ -3,17 +3,18 @@ import pytest
 from openpyxl import Workbook
 
 from gpr.survey.chainage import Alignment
-from gpr.survey.design import design_at, read_design
+from gpr.survey.design import design_at
+from gpr.survey.design_table import read_design
 
 EXPECTED = {"thickness": [0.4, 0.45], "rebar": [0.2, 0], "arch": [0.8, 1.2]}
 TABLES = {
     "plain": "from,to,thickness,rebar spacing,arch spacing\n1000,1050,0.4,0.2,0.8\n1050,1100,0.45,0,1.2",
-    "no units": "Start,End,Thickness,Rebar,Arches\nDK1+000,DK1+050,400,20,800\nDK1+050,DK1+100,45,-,1.2",
+    "no units": "Start,End,Thickness,Rebar,Arches\nDK1+000,DK1+050,400,200,800\nDK1+050,DK1+100,45,-,1.2",
     "snake": "start_m,end_m,thickness_mm,rebar_spacing_cm,arch_spacing_m\n"
     "1000,1050,400,20,.8\n1050,1100,450,0,1.2",
     "european": "Design;;;;\n;;;;\nFrom;To;Thickness [m];Rebar spacing [m];Arch spacing [mm]\n"
     "1000,0;1050,0;0,40;0,20;800\n;;;;\n1050,0;1100,0;0,45;none;1.200\nTotal;;;;\n",
-    "grouped": "From;To;Thickness;Rebar;Arch\n1.000;1.050,0;40;20;80\n1.050;1.100;45;-;120",
+    "grouped": "From;To;Thickness;Rebar spacing;Arch spacing\n1.000;1.050,0;40;20;80\n1.050;1.100;45;-;120",
     "units row": "From\tTo\tThickness\tRebar\tArch\n\t\tcm\tmm\tm\nK1+000\tK1+050\t40\tΦ22@200\t0.8\n"
     "K1+100\tK1+050\t45 cm\t/\t120cm\nNote 1: as built in 2024",
     "chinese": "某隧道衬砌设计表\n"
@@ -86,7 +87,7 @@ def test_every_bad_row_is_named(tmp_path):
         (b"1000,1050,40\n", "no row of headings"),
         (b"\xd0\xcf\x11\xe0rest", "save it as xlsx"),
         (b"PK\x03\x04broken", "damaged workbook"),
-        (b"from,to,thickness A,thickness B\n0,50,40,45", "both look like"),
+        (b"from,to,thickness A,thickness B\n0,50,40,45", "not certain"),
         (b"from,to,thickness\n" + b"0,1,40\n" * 30_000, "limit"),
     ],
     ids=range(6),

@@ -19,8 +19,8 @@ from gpr.survey.survey import POSSIBLE_PERMITTIVITY, Core, Survey
 _REACH_M = 0.3
 #: Two depths that differ by more than this share cannot both be right.
 _LARGE_RESIDUAL = 0.10
-#: Bars lie in the first few centimetres, so their hyperbolas say less of the whole lining.
-_BARS_RESIDUAL = 0.15
+#: A fit to hyperbolas is itself up to a tenth off in depth under a mesh.
+_STEEL_RESIDUAL = 0.15
 #: The least error of a depth, as a share, by what calibrated it. Concrete differs from pour to pour.
 _OWN_CORES_ERROR, _BORROWED_ERROR, _LONE_CORE_ERROR = 0.02, 0.03, 0.05
 
@@ -149,16 +149,16 @@ def _permittivity(
     cored = _from_cores(position, used)
     own = [result for result in used if position_key(result.core.position) == position_key(position)]
     if given := file.entry.reading.permittivity:
-        checks = {"cores": cored.value, "bars": fitted}
+        checks = {"cores": cored.value, "steel": fitted}
         return _checked(_ranged(given, "given", _BORROWED_ERROR), checks)
     if len(own or used) > 1:  # they check one another, and their range shows how well
         return cored
     if cored.value:
         others = _from_cores(position, [result for result in used if result not in (own or used)])
-        checks = {"cores": others.value, "bars": fitted, "given": survey.permittivity}
+        checks = {"cores": others.value, "steel": fitted, "given": survey.permittivity}
         return _checked(cored, checks | {"header": file.usable_permittivity})
     if survey.permittivity:
-        return _checked(_ranged(survey.permittivity, "given", _BORROWED_ERROR), {"bars": fitted})
+        return _checked(_ranged(survey.permittivity, "given", _BORROWED_ERROR), {"steel": fitted})
     if file.usable_permittivity:
         return _ranged(file.usable_permittivity, "header", _BORROWED_ERROR, *CONCRETE_PERMITTIVITY)
     return Permittivity(None, "implausible" if file.header_permittivity else "unknown")
@@ -169,7 +169,7 @@ def _checked(chosen: Permittivity, checks: dict[str, float | None]) -> Permittiv
     if chosen.value and not _is_usual(chosen.value):
         checks = checks | {"usual": NOMINAL_PERMITTIVITY}
     source, other = next(((source, value) for source, value in checks.items() if value), ("", None))
-    allowed = _BARS_RESIDUAL if source == "bars" else _LARGE_RESIDUAL
+    allowed = _STEEL_RESIDUAL if source == "steel" else _LARGE_RESIDUAL
     if not (chosen.value and other) or _depths_differ(chosen.value, other) <= allowed:
         return chosen
     doubt = Notice(

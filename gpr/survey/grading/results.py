@@ -119,9 +119,15 @@ class Results:
 
     @property
     def every_notice(self) -> list[tuple[str, Notice]]:
-        """Those of the calibration and of the review, each with its file."""
-        doubts = ((file.entry.label, file.permittivity.doubt) for file in self.files.values())
-        return [*((name, doubt) for name, doubt in doubts if doubt), *self.notices]
+        """Those of the calibration and of the review, each with its files."""
+        doubts: dict[str, tuple[list[str], Notice]] = {}
+        for file in self.files.values():
+            if doubt := file.permittivity.doubt:
+                doubts.setdefault(repr(doubt), ([], doubt))[0].append(file.entry.name)
+        return [
+            *((", ".join(dict.fromkeys(names)), doubt) for names, doubt in doubts.values()),
+            *self.notices,
+        ]
 
     @property
     def verdicts(self) -> Counter[Verdict]:

@@ -27,6 +27,11 @@ from gpr.survey.survey import Entry, Survey
 CHUNK_TRACES = 16_384
 #: Of what is kept for each chunk.
 CHUNK_VERSION = 2
+#: Of a header: those that the models' input depends on.
+_DECISIVE_FIELDS = (
+    "dt_ns", "dx_m", "antenna_mhz", "start_ns", "dz_m", "antenna_offset_m", "instrument", "is_image",
+    "history",
+)  # fmt: skip
 CHANGED = "it has changed since it was opened; run `gpr detect` again"
 
 
@@ -69,7 +74,7 @@ class SurveyFile:
     header_permittivity: float | None = None
     #: The same, if it is plausible for concrete.
     usable_permittivity: float | None = None
-    #: From the hyperbolas of its bars, where the survey has a calibration to check and they agree.
+    #: From the hyperbolas of its steel, where the survey has a calibration to check and they agree.
     fitted_permittivity: float | None = None
     marks: tuple[int, ...] = ()
     #: Of the file's bytes, so it stays the same under another name or model.
@@ -105,8 +110,8 @@ def fingerprint_of(file: SurveyFile, line: FileLine) -> str:
     """The header stands for the sidecars, and the layout's content for its path."""
     reading, model = file.reading, file.model
     settings = asdict(replace(reading, layout=None)), reading.layout and file_digest(reading.layout)
-    unused = replace(line.header, permittivity=None, marks=(), mark_spacing_m=None, fixes=())
-    read = asdict(replace(unused, dx_m=reading.dx_m or line.header.dx_m)), line.shape
+    header = replace(line.header, dx_m=reading.dx_m or line.header.dx_m)
+    read = [getattr(header, name) for name in _DECISIVE_FIELDS], line.shape
     decisive = CHUNK_VERSION, CHUNK_TRACES, model.digest, model.threshold, file.entry.sign, file.pace
     return _digest([file.digest, *decisive, settings, read])
 

@@ -14,7 +14,7 @@ from gpr.survey.inference.chunks import read_chunk, read_jpegs
 from gpr.survey.inference.files import ModelInfo, SurveyFile
 from gpr.survey.inference.predictions import Predictions, join_chunks
 from gpr.survey.survey import Survey
-from gpr_utils.atomic import atomic_path
+from gpr_utils.atomic import atomic_path, remove_leftovers
 
 VERSION = 2
 #: Marks the folder of an issued revision.
@@ -72,7 +72,7 @@ class Store:
             return False
 
     def put_chunk(self, fingerprint: str, index: int, content: bytes) -> None:
-        with atomic_path(self.chunk_path(fingerprint, index)) as partial:
+        with atomic_path(self.chunk_path(fingerprint, index), flush=False) as partial:
             partial.write_bytes(content)
 
     def predictions(self, file: SurveyFile) -> Predictions:
@@ -106,9 +106,9 @@ class Store:
 
     def tidy(self, record: Record) -> None:
         """Remove what a killed run left, and chunks that are outdated. A file that failed may come back."""
-        for path in [*self.out.glob(".partial-*"), *self.folder.rglob(".partial-*")]:
-            if path.is_file():  # a folder is a data set that is being written there
-                path.unlink()
+        for path in self.folder.rglob(".partial-*"):  # under the lock, nobody else writes there
+            path.unlink()
+        remove_leftovers(self.out)
         if not any(file.error for file in record.files):
             wanted = {path for file in record.files for path in self._paths(file)}
             for path in set((self.folder / "pieces").glob("*.npz")) - wanted:
