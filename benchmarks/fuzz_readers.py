@@ -22,8 +22,15 @@ with atheris.instrument_imports(include=["gpr"]):
     from gpr.io.sidecars import find_sidecar
 
 #: Each data file's suffix, and its sidecar's. HDF5 and images are other libraries' to parse.
-PAIRS = [(".dzt", ".dzx"), (".dzt", ".dzg"), (".rd3", ".rad"), (".dt1", ".hd"), (".iprb", ".iprh")]
-ALONE = [".dt", ".lte", ".gpr2", ".gpz", ".sgy", ".seg", ".seg2", ".npy", ".csv", ".txt"]
+PAIRS = [
+    (".dzt", ".dzx"),
+    (".dzt", ".dzg"),
+    (".rd3", ".rad"),
+    (".dt1", ".hd"),
+    (".iprb", ".iprh"),
+    (".dat", ".par"),
+]
+ALONE = [".dt", ".lte", ".gpr2", ".gpz", ".sgy", ".seg", ".seg2", ".su", ".mat", ".npy", ".csv", ".txt"]
 KINDS = [*PAIRS, (".raw", ".toml"), *((suffix, ".none") for suffix in ALONE)]
 SEPARATOR = b"\n==DATA==\n"
 SEED_BYTES = 20_000

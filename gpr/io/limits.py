@@ -9,7 +9,7 @@ MAX_TRACES = 100_000_000
 MAX_CHANNELS = 256
 MAX_SIDECAR_BYTES = 64 << 20
 MAX_TEXT_BYTES = 512 << 20
-#: For formats that cannot be read in part: SEG-2, and one line of a GPZ project.
+#: For formats that cannot be read in part: SEG-2, MATLAB, and one line of a GPZ project.
 MAX_WHOLE_BYTES = 1 << 30
 MAX_PIXELS = 80_000_000
 

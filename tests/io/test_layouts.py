@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.io import savemat
 
 import gpr
 from gpr import InputError, InputWarning
@@ -210,6 +211,18 @@ def test_matlab_stacks_are_channels_and_other_files_are_no_lines(make):
     make.mat(picks=np.arange(20))
     make.dzt()
     assert [item.name for item in expand([make.folder])] == ["a.DZT"]
+
+
+def test_matlab_compressed_with_cells_and_doubles_stored_as_bytes(make):
+    cells = np.array([None, "title", make.data * 1j], object)
+    cells[0] = make.data.astype("f4")
+    savemat(make.folder / "a.mat", {"lines": cells, "mask": make.data > 0}, do_compression=True)
+    line = gpr.open_line(make.folder / "a.mat")
+    assert_array_equal(line.traces(0, 12), make.data)
+    assert line.details["variable"] == "lines.1"
+    content = bytearray(make.mat(a=(make.data + 100).astype("u1")).read_bytes())
+    content[144] = 6  # the class double
+    assert_array_equal(gpr.read(make.file("b.mat", bytes(content))).data, make.data + 100)
 
 
 def test_matlab_7_3(make):

@@ -1,43 +1,35 @@
 """MATLAB `.mat`: a matrix of samples x traces, or a stack of them, each of which counts as a channel."""
 
-import warnings
-from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from gpr.errors import InputError
 from gpr.io.file_line import FileLine
-from gpr.io.hdf5_access import SIGNATURE, numbers, opened
-from gpr.io.limits import MAX_WHOLE_BYTES, check_bytes
-from gpr.io.notices import decoding, warn
-from gpr.io.records import read_at
+from gpr.io.mat_arrays import is_mat, mat_arrays
+from gpr.io.notices import warn
 from gpr.radargram import Header
 
 _LEAST_SIDE = 8
-_HDF5_AT = 512
-_NUMERIC_CLASS = ("double", "single", "int", "uint")
 
 
 def sniff(path: Path, head: bytes) -> bool:
-    return head.startswith(b"MATLAB ") and head[126:128] in (b"IM", b"MI")
+    return is_mat(head)
 
 
 def is_line(path: Path) -> bool:
     try:
-        return bool(_matrices(_variables(path)))
+        return bool(_matrices(mat_arrays(path)))
     except InputError:
         return True
 
 
 def channels(path: Path) -> int:
-    return max((m.shape[2] for m in _matrices(_variables(path)).values() if m.ndim == 3), default=1)
+    return max((m.shape[2] for m in _matrices(mat_arrays(path)).values() if m.ndim == 3), default=1)
 
 
 def read(path: Path, channel: int, transpose: bool = False, component: str | None = None) -> FileLine:
-    variables = _variables(path)
+    variables = mat_arrays(path)
     name = _chosen(variables, component)
     pages = np.atleast_3d(variables[name])
     if channel >= pages.shape[2]:
@@ -84,50 +76,3 @@ def _axes(variables: dict[str, np.ndarray], shape: tuple[int, ...]) -> Header:
         dt_ns=step("dt_ns", "time_ns", shape[0]) or (dt if is_matgpr else dt * 1e9 if dt < 1e-7 else None),
         dx_m=step("dx_m", "distance_m", shape[1]) or (step("dx") if is_matgpr else None),
     )
-
-
-def _variables(path: Path) -> dict[str, np.ndarray]:
-    """Its real arrays by name. A structure's are named like `survey.data`."""
-    status = path.stat()
-    check_bytes(path.name, status.st_size, MAX_WHOLE_BYTES)
-    return _load(path.absolute(), status.st_mtime_ns, status.st_size)
-
-
-@lru_cache(1)  # finding a line, counting its channels and reading each all need the whole file
-def _load(path: Path, changed_ns: int, size: int) -> dict[str, np.ndarray]:
-    if read_at(path, _HDF5_AT, len(SIGNATURE)) == SIGNATURE:
-        with opened(path) as file:
-            return _from_hdf5(file)
-    from scipy.io import loadmat, whosmat
-
-    with decoding("MATLAB file"), warnings.catch_warnings(action="ignore"):
-        values = sum(int(np.prod(shape, dtype=float)) for _, shape, _ in whosmat(path, appendmat=False))
-        check_bytes("unpacked, it", 4 * values, MAX_WHOLE_BYTES)
-        loaded = loadmat(path, appendmat=False, simplify_cells=True)
-    return dict(_flattened({name: value for name, value in loaded.items() if not name.startswith("__")}, ""))
-
-
-def _flattened(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
-    if isinstance(value, dict):
-        for key, field in value.items():
-            yield from _flattened(field, f"{name}.{key}".lstrip("."))
-    elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
-        for number, cell in enumerate(value if isinstance(value, list) else value.ravel("F"), 1):
-            yield from _flattened(cell, f"{name}.{number}")
-    elif np.asarray(value).dtype.kind in "iuf":
-        yield name, np.asarray(value)
-
-
-def _from_hdf5(file: Any) -> dict[str, np.ndarray]:
-    """Version 7.3, which stores each array with its axes reversed."""
-    names: list[str] = []
-    file.visit(names.append)
-    kept = [
-        name
-        for name in names
-        if np.asarray(file[name].attrs.get("MATLAB_class", b"")).astype(str).item().startswith(_NUMERIC_CLASS)
-        and getattr(file[name], "dtype", np.dtype(object)).kind in "iuf"
-        and file[name].ndim <= 3
-    ]
-    check_bytes("unpacked, it", sum(file[name].nbytes for name in kept), MAX_WHOLE_BYTES)
-    return {name.replace("/", "."): numbers(file, name, most_axes=3)[:].T for name in kept}
