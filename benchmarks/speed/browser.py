@@ -24,17 +24,17 @@ _KEYS = {
 #: A tenth of a second feels instant, and a second does not break a train of thought.
 LIMITS_S = {FIRST_VIEW: 1.0, **dict.fromkeys(_KEYS, 0.1), ACCEPT: 0.1}
 _PAUSE_MS = 200
-_DRAWN = "async () => { while (!desk.viewer.isComplete) await new Promise(requestAnimationFrame); }"
+_DRAWN = "async () => { while (!workspace.viewer.isComplete) await new Promise(requestAnimationFrame); }"
 #: Until the finest tiles of the view have come and are painted.
 _SHOWN = """async () => {
     const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    while (!window.desk?.view) await frame();
-    await desk.viewer.preload();
+    while (!window.workspace?.view) await frame();
+    await workspace.viewer.preload();
     await frame();
 }"""
 #: Seconds from a key or a jump until the view is shown, or until the edit is on disk and drawn.
 _TIMED = f"""async ([key, share]) => {{
-    const began = performance.now(), {{ viewer, link }} = desk;
+    const began = performance.now(), {{ viewer, link }} = workspace;
     if (key) viewer.canvas.dispatchEvent(new KeyboardEvent("keydown", {{ key, bubbles: true }}));
     else viewer.pan(share * viewer.scene.extent[1] - viewer.from);
     while (link.queue.length) await new Promise((resolve) => setTimeout(resolve, 2));

@@ -1,7 +1,7 @@
 """The radargram that people look at, cut into tiles at several scales."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,16 @@ _TILE_COLUMNS = 1024
 _COARSER, _SLIVER_COLUMNS = 4, 64
 _JPEG_QUALITY = 70
 
+#: The steps after time zero is set. All of them keep the same rows, so boxes stay on their echoes.
+PROCESSED = tuple(applied for applied in DEFAULT_CHAIN if applied.step != "time_zero")
+RAW = (Applied("dc"), *(applied for applied in PROCESSED if applied.step == "crop"))
+
+
+def migrated_chain(permittivity: float) -> tuple[Applied, ...]:
+    """Migration comes before the gain, which would bend the amplitudes along a hyperbola."""
+    at = [applied.step for applied in PROCESSED].index("gain")
+    return *PROCESSED[:at], Applied("migrate", {"permittivity": permittivity}), *PROCESSED[at:]
+
 
 @dataclass(frozen=True)
 class Tile:
@@ -36,7 +46,7 @@ class Tile:
 
 
 class Display:
-    """A raw line through the default chain, with the direct wave's main peak white; or an image as it is."""
+    """A raw line through some steps, with the direct wave's main peak white; or an image as it is."""
 
     #: The input's samples at the upper and the lower edge of every tile.
     edges: tuple[float, float]
@@ -45,7 +55,12 @@ class Display:
     limits: tuple[float, float]
 
     def __init__(
-        self, line: LazyLine, timing: Timing | None, last_sample: float, traces_per_wavelength: float
+        self,
+        line: LazyLine,
+        timing: Timing | None,
+        last_sample: float,
+        traces_per_wavelength: float,
+        steps: Sequence[Applied] = PROCESSED,
     ) -> None:
         if timing is None:
             self.shown, self.edges = line, (-0.5, line.shape[0] - 0.5)
@@ -54,13 +69,13 @@ class Display:
             self._rows = line.shape[0] // self._step
             return
         row_ns = max(period_ns(timing.antenna_mhz) / _ROWS_PER_PERIOD, timing.dt_ns)
-        # The models' own time zero, since a second measurement could move the picture under their boxes.
+        # The models' own time zero, since a second measurement could move the B-scan under their boxes.
         chain = [
             Applied("antenna", {"mhz": timing.antenna_mhz}),
             Applied("time_zero", {"at_ns": timing.zero_ns, "trim": False}),
             Applied("crop", {"to_ns": _MOST_SHOWN * float(timing.time_ns(last_sample))}),
             Applied("resample", {"dt_ns": row_ns}),
-            *(applied for applied in DEFAULT_CHAIN if applied.step != "time_zero"),
+            *steps,
         ]
         self.shown = lazy(process(line, chain))
         self._rows = self.shown.shape[0]

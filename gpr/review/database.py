@@ -103,7 +103,7 @@ class Database:
             if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
                 raise self._lost("it is empty")
             with naming_file(self.path):
-                check_version(version, VERSION)
+                check_version(max(version, VERSION), VERSION)
             yield db
             db.execute("COMMIT")
 

@@ -1,7 +1,6 @@
 """Issued revisions: whole copies of the report that nothing writes to again."""
 
 import json
-import os
 import re
 import shutil
 import stat
@@ -15,6 +14,7 @@ from gpr.review.folder import OutputFolder
 from gpr.survey.grading.results import Revision
 from gpr.survey.inference.files import file_digest
 from gpr.survey.inference.store import REVISION_MANIFEST
+from gpr_utils.atomic import atomic_path
 
 ISSUED = "issued"
 VERSION = 1
@@ -40,17 +40,13 @@ def issue(folder: OutputFolder, with_unreviewed: bool) -> Path:
         )
     revision = Revision(next_revision(folder), date.today().isoformat())
     target = folder.out / ISSUED / f"revision-{revision.number}"
-    for left in target.parent.glob(".partial-*"):  # by a command that was killed
-        _remove(left)
-    written = target.with_name(f".partial-{target.name}")
-    written.mkdir(parents=True)
+    with atomic_path(target) as draft:
+        write_revision(replace(state.reported, revision=revision), folder.out, draft)
+        _seal(draft, revision)
     try:
-        write_revision(replace(state.reported, revision=revision), folder.out, written)
-        _seal(written, revision)
-        with folder.journal.adding_revision(revision.number, state.snapshot.step, revision.date):
-            written = written.rename(target)
-    except BaseException:
-        _remove(written)
+        folder.journal.add_revision(revision.number, state.snapshot.step, revision.date)
+    except InputError:  # the user is told that it failed, so none may be left to be sent
+        _remove(target)
         raise
     return target
 
@@ -65,12 +61,10 @@ def _seal(draft: Path, revision: Revision) -> None:
     }
     (draft / REVISION_MANIFEST).write_text(json.dumps(manifest, indent=2), "ascii")
     for path in (*paths, draft / REVISION_MANIFEST):
-        with path.open("r+b") as file:  # Windows flushes only what is open for writing
-            os.fsync(file.fileno())
         path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
 
 
-def _remove(draft: Path) -> None:
-    for path in draft.rglob("*"):  # Windows removes no read-only file
+def _remove(revision: Path) -> None:
+    for path in revision.rglob("*"):  # Windows removes no read-only file
         path.chmod(path.stat().st_mode | stat.S_IWUSR)
-    shutil.rmtree(draft)
+    shutil.rmtree(revision)

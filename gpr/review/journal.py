@@ -68,12 +68,9 @@ class Journal:
         with self.database.reading() as db:
             return db.execute("SELECT coalesce(max(number), 0) FROM revisions").fetchone()[0] if db else 0
 
-    @contextmanager
-    def adding_revision(self, number: int, step: int, date: str) -> Iterator[None]:
-        """It is stored if the block ends well."""
+    def add_revision(self, number: int, step: int, date: str) -> None:
         with self._writing() as db:
             db.execute("INSERT INTO revisions VALUES (?, ?, ?)", (number, step, date))
-            yield
 
     def take_step(
         self,

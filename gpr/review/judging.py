@@ -73,7 +73,7 @@ def _boxes_near(
     edits: Mapping[str, Edit], line: LineResult, start: float, end: float, key: str
 ) -> Iterator[Box]:
     """Of the other findings, with the model's box of each changed one, which a reset brings back."""
-    for defect in (*line.defects, *line.rejected):
+    for defect in (*line.seen, *line.rejected):
         if defect.start <= end and defect.end >= start:
             yield from (box_of(p) for finding in defect.findings if finding.key != key for p in finding.parts)
     for name, edit in edits.items():

@@ -28,7 +28,7 @@ Place = float | str
 
 def findings_of(line: LineResult) -> list[Defect]:
     """In order, with the rejected ones, and apart although the report may join them."""
-    every = (finding for defect in (*line.defects, *line.rejected) for finding in defect.findings)
+    every = (finding for defect in (*line.seen, *line.rejected) for finding in defect.findings)
     return sorted(every, key=lambda finding: finding.start)
 
 

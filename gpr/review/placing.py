@@ -82,7 +82,7 @@ def _widened(file: FileResult, spans: np.ndarray) -> np.ndarray:
 
 def shown_files(line: LineResult, start: float, end: float) -> list[tuple[FileResult, np.ndarray]]:
     check_finite(start, end)
-    wanted = union([(start, end)])
+    wanted = union([sorted((start, end))])
     shown = [(one, spans) for one, owned in line.owned.items() if len(spans := intersection(owned, wanted))]
     if not shown:
         raise InputError("the line has no data there")

@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from gpr.errors import InputError
-from gpr.review.edits import Box, Edit, Judgement, StrokeKind, new_key
+from gpr.review import steel
+from gpr.review.edits import Box, Edit, Judgement, SteelEdit, SteelKind, StrokeKind, new_key
 from gpr.review.folder import OutputFolder, ReviewState
 from gpr.review.issuing import issue
 from gpr.review.journal import Conflict
@@ -24,6 +27,7 @@ from gpr.review.lookup import (
     places_of,
 )
 from gpr.review.placing import box_in_file, boxes_on, source_of, strokes_on
+from gpr.review.recalibration import RecalibrationError, recalibrated
 from gpr.review.unused import carried_over, discarded
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
@@ -36,7 +40,17 @@ class Review:
     """The review of an output folder of `gpr detect`. Each edit is on disk when its method returns.
 
     Each `author` has an undo history of their own. With `seen`, the last step that the author knows of, an
-    edit that would replace another's later one raises `Conflict`.
+    edit that would replace another's later one raises `Conflict`. Unless it `may_recalibrate`, a change of
+    the lining's back at a core raises `RecalibrationError`, which tells what it would do.
+
+    A line is one of `lines`, its index, its position or the name of one of its files. A place is a written
+    chainage, or a number like a finding's `start`. Times are ns after time zero, or an image's rows.
+
+        review = Review("out")
+        for finding in review.findings("crown"):
+            review.accept(finding)
+        review.draw("crown", "KD", "DK12+381", "DK12+382.5", 5.0, 9.5)
+        review.write_report()
     """
 
     def __init__(
@@ -47,9 +61,11 @@ class Review:
         seen: int | None = None,
         stamp: str | None = None,
         request: str | None = None,
+        may_recalibrate: bool = True,
     ) -> None:
         self.folder = out if isinstance(out, OutputFolder) else OutputFolder(Path(out))
         self._author, self._seen, self._stamp, self._request = author, seen, stamp, request
+        self._may_recalibrate = may_recalibrate
 
     @property
     def results(self) -> Results:
@@ -66,18 +82,20 @@ class Review:
         return [finding for one in lines for finding in findings_of(one)]
 
     def accept(self, finding: Which, *, drilled: bool = False) -> None:
+        """Confirm a finding as a defect: by eye, or by drilling."""
         self._judge("accept", finding, lambda j: replace(j, verdict="drilling" if drilled else "eye"))
 
     def reject(self, finding: Which) -> None:
+        """Call a finding a false alarm, which leaves it out of the report's tables."""
         self._judge("reject", finding, lambda j: replace(j, verdict="rejected"))
 
     def relabel(self, finding: Which, label: str) -> None:
-        """This confirms it too."""
+        """Give a finding another of the model's classes. This confirms it too."""
         label = find_label(self.folder.in_place().results, label)
         self._judge("relabel", finding, lambda j: relabelled(j, label))
 
     def note(self, finding: Which, text: str) -> None:
-        """This is no verdict."""
+        """Set a finding's note, which the report shows. This is no verdict."""
         if len(text) > MOST_NOTE_CHARACTERS:
             raise InputError(f"a note may have {MOST_NOTE_CHARACTERS:,} characters at most")
         note = "\n".join(text.strip().encode(errors="replace").decode().splitlines())
@@ -116,6 +134,7 @@ class Review:
         self._stretch("checked", line, start, end)
 
     def uncheck(self, line: WhichLine, start: Place | None = None, end: Place | None = None) -> None:
+        """Take `check` back."""
         self._stretch("unchecked", line, start, end)
 
     def correct_back(self, line: WhichLine, points: Sequence[tuple[Place, float]]) -> None:
@@ -128,14 +147,44 @@ class Review:
                 raise InputError(f"the lining's back needs points at 2 to {_MOST_POINTS:,} places")
             return _new(strokes_on(find_line(state.results, line), "back", *zip(*ordered, strict=True)))
 
-        self._step("back", changes)
+        self._step("back", self._vetted(changes))
 
     def hide_back(self, line: WhichLine, start: Place, end: Place) -> None:
         """Say that the lining's back cannot be seen there."""
         self._stretch("no_back", line, start, end)
 
     def restore_back(self, line: WhichLine, start: Place | None = None, end: Place | None = None) -> None:
+        """Give the lining's back in this stretch, by default all the line, back to the model."""
         self._stretch("model_back", line, start, end)
+
+    def add_steel(self, line: WhichLine, kind: SteelKind, place: Place, time: float) -> None:
+        """Add a bar (`rebar`) or an arch (`arches`) by the apex of its echo."""
+        self._steel(line, kind, [place], partial(steel.added, time=time))
+
+    def move_steel(self, line: WhichLine, kind: SteelKind, old: Place, place: Place, time: float) -> None:
+        """Move the piece at the place `old`."""
+        self._steel(line, kind, [old, place], partial(steel.moved, time=time))
+
+    def delete_steel(self, line: WhichLine, kind: SteelKind, start: Place, end: Place | None = None) -> None:
+        """Delete the piece at a place, or with an `end` all those of a stretch."""
+        self._steel(line, kind, [start, start if end is None else end], steel.removed)
+
+    def fill_steel(
+        self,
+        line: WhichLine,
+        kind: SteelKind,
+        first: tuple[Place, float],
+        last: tuple[Place, float],
+        spacing: float,
+    ) -> None:
+        """Replace the pieces from one place and time to another by an even row, about `spacing` apart."""
+        self._steel(
+            line, kind, [first[0], last[0]], partial(steel.filled, times=(first[1], last[1]), spacing=spacing)
+        )
+
+    def restore_steel(self, line: WhichLine, kind: SteelKind, start: Place, end: Place) -> None:
+        """Give the pieces of a stretch back to the model."""
+        self._steel(line, kind, [start, end], steel.restored)
 
     def carry_over(self, file: str) -> None:
         """Apply the edits of an earlier version of this file to the present one, which has the same size."""
@@ -164,6 +213,7 @@ class Review:
         return self.folder.journal.revert(self._author, self._request or new_key(), is_redo=False)
 
     def redo(self) -> list[Edit]:
+        """Take the last `undo` back."""
         return self.folder.journal.revert(self._author, self._request or new_key(), is_redo=True)
 
     def write_report(self) -> None:
@@ -218,7 +268,30 @@ class Review:
             ends = places_of(state.results, low if start is None else start, high if end is None else end)
             return _new(strokes_on(line, kind, sorted(ends)))
 
-        self._step(kind, changes, is_exact=kind.endswith("back"))
+        if kind.endswith("back"):
+            self._step(kind, self._vetted(changes))
+        else:
+            self._step(kind, changes, is_exact=False)
+
+    def _vetted(self, changes: Callable[[ReviewState], Changes]) -> Callable[[ReviewState], Changes]:
+        def vetted(state: ReviewState) -> Changes:
+            new = changes(state)
+            edits = {key: edit for key, edit in {**state.snapshot.edits, **new}.items() if edit}
+            if lines := recalibrated(state.results, self.folder.trial(edits)):
+                raise RecalibrationError(lines)
+            return new
+
+        return changes if self._may_recalibrate else vetted
+
+    def _steel(
+        self, line: WhichLine, kind: str, places: Sequence[Place], edits: Callable[..., list[SteelEdit]]
+    ) -> None:
+        """`edits` is given the line, the kind and the places as numbers."""
+        if kind not in get_args(SteelKind):
+            raise InputError(f"steel is 'rebar' or 'arches', not {kind!r}")
+        self._step(
+            kind, lambda s: _new(edits(find_line(s.results, line), kind, *places_of(s.results, *places)))
+        )
 
 
 def _new(edits: Sequence[Edit]) -> Changes:

@@ -16,12 +16,13 @@ from gpr.report.viewer_data import viewer_phrases
 from gpr.review import radargrams
 from gpr.review.commands import Command
 from gpr.review.folder import OutputFolder, ReviewState
-from gpr.review.issuing import ISSUED, next_revision, revisions
+from gpr.review.issuing import ISSUED, issue, next_revision, revisions
 from gpr.review.journal import Conflict
 from gpr.review.lookup import findings_of
+from gpr.review.recalibration import RecalibrationError
 from gpr.review.report_refresher import ReportRefresher
-from gpr.review.review import MOST_NOTE_CHARACTERS, Review
-from gpr.review.views import Json, place_of, view_of
+from gpr.review.review import MOST_NOTE_CHARACTERS
+from gpr.review.views import Json, cautions, place_of, recalibration_rows, view_of
 from gpr.survey.grading.lines import FileResult
 from gpr.web.app import make_app
 from gpr.web.guard import REPORT_POLICY
@@ -35,9 +36,9 @@ _REPORT_FILE = re.compile(
 
 
 def review_app(folder: OutputFolder, refresher: ReportRefresher, port: int) -> Flask:
-    app = make_app(__name__, port, folder.out)
-    _add_page(app, folder, refresher)
-    _add_radargrams(app, folder)
+    app, raw_files = make_app(__name__, port, folder.out), radargrams.RawFiles(folder.out)
+    _add_page(app, folder, refresher, raw_files)
+    _add_radargrams(app, folder, raw_files)
     _add_report(app, folder, refresher)
     return app
 
@@ -47,13 +48,22 @@ def _naming(state: ReviewState) -> Naming:
     return Naming.of(state.results, language if language in LANGUAGES else None)
 
 
-def _add_page(app: Flask, folder: OutputFolder, refresher: ReportRefresher) -> None:
-    def status(state: ReviewState) -> Json:
-        is_written = folder.is_written(state)
+def _add_page(
+    app: Flask, folder: OutputFolder, refresher: ReportRefresher, raw_files: radargrams.RawFiles
+) -> None:
+    def status(state: ReviewState, index: int | None) -> Json:
+        is_written, results = folder.is_written(state), state.results
+        files = (file for i, line in enumerate(results.lines) if i == index for file in line.owned)
+        faults = ((file, raw_files.fault(file, results.record)) for file in files)
         return {
             "name": state.name,
             "isWritten": is_written,
             "problem": "" if is_written else refresher.problem,
+            "rawFaults": [
+                {"line": index, "fingerprint": file.fingerprint, "fault": fault[0], "path": str(fault[1])}
+                for file, fault in faults
+                if fault
+            ],
         }
 
     def view(tab: str) -> Json:
@@ -63,14 +73,14 @@ def _add_page(app: Flask, folder: OutputFolder, refresher: ReportRefresher) -> N
         shown = view_of(
             state, _naming(state), request.args.get("line", type=int), request.args.get("scene", "")
         )
-        return shown | status(state) | {"canUndo": bool(done), "canRedo": bool(undone)}
+        return shown | status(state, shown["line"]) | {"canUndo": bool(done), "canRedo": bool(undone)}
 
     @app.get("/")
     def page() -> ResponseReturnValue:
         naming = _naming(state := folder.now())
         settings = {
             "language": naming.words.language,
-            "words": naming.words.unfilled("page_", "verdict_", "origin_") | viewer_phrases(naming),
+            "words": naming.words.unfilled("page_", "verdict_") | viewer_phrases(naming),
             "tileTraces": radargrams.TILE_TRACES,
         }
         title = state.results.record.survey.cover.get("tunnel") or folder.out.resolve().name
@@ -81,7 +91,7 @@ def _add_page(app: Flask, folder: OutputFolder, refresher: ReportRefresher) -> N
 
     @app.get("/api/status")
     def get_status() -> ResponseReturnValue:
-        return status(folder.now())
+        return status(folder.now(), request.args.get("line", type=int))
 
     @app.get("/api/view")
     def get_view() -> ResponseReturnValue:
@@ -94,21 +104,22 @@ def _add_page(app: Flask, folder: OutputFolder, refresher: ReportRefresher) -> N
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(f"this is no edit: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-        touched = command.carry_out(folder)
+        try:
+            touched = command.carry_out(folder)
+        except RecalibrationError as error:
+            return {"recalibration": recalibration_rows(error.lines, _naming(folder.now()))}
         return view(command.tab) | {"touched": place_of(touched, folder.now().results)}
 
 
-def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
-    opened = radargrams.RawDisplays(folder.out)
-
+def _add_radargrams(app: Flask, folder: OutputFolder, raw_files: radargrams.RawFiles) -> None:
     def file_of(fingerprint: str) -> FileResult:
         files = folder.lately().results.files.values()
         return next((one for one in files if one.fingerprint == fingerprint), None) or abort(404)
 
-    def radargram(fingerprint: str, trace: int) -> radargrams.RawDisplay:
-        if trace >= (one := file_of(fingerprint)).shape[1]:
+    def opened(fingerprint: str, trace: int) -> tuple[FileResult, radargrams.RawFile]:
+        if trace >= (file := file_of(fingerprint)).shape[1]:
             abort(404)
-        return opened.of(one, folder.lately().results.record)
+        return file, raw_files.of(file, folder.lately().results.record)
 
     @app.get("/tiles/<fingerprint>/<pack>/<int:index>")
     def stored_tile(fingerprint: str, pack: str, index: int) -> ResponseReturnValue:
@@ -117,15 +128,17 @@ def _add_radargrams(app: Flask, folder: OutputFolder) -> None:
 
     @app.get("/raw/<fingerprint>/tiles/<int:tile>")
     def raw_tile(fingerprint: str, tile: int) -> ResponseReturnValue:
-        display = radargram(fingerprint, start := tile * radargrams.TILE_TRACES)
+        file, raw = opened(fingerprint, start := tile * radargrams.TILE_TRACES)
+        display = raw.display(file, request.args.get("display", "processed"))
         return amplitude_tile(display.shown.traces(start, start + radargrams.TILE_TRACES), display.limits)
 
     @app.get("/raw/<fingerprint>/traces/<int:trace>")
     def raw_trace(fingerprint: str, trace: int) -> ResponseReturnValue:
-        return radargram(fingerprint, trace).recorded(trace)
+        file, raw = opened(fingerprint, trace)
+        return raw.recorded(trace, file.predictions.edges)
 
-    @app.get("/pictures/<key>")
-    def picture(key: str) -> ResponseReturnValue:
+    @app.get("/thumbnails/<key>")
+    def thumbnail(key: str) -> ResponseReturnValue:
         results = folder.now().results
         defects = (defect for line in results.lines for defect in findings_of(line) if defect.key == key)
         defect = next(defects, None) or abort(404)
@@ -158,14 +171,17 @@ def _add_report(app: Flask, folder: OutputFolder, refresher: ReportRefresher) ->
             }
             for number, path in revisions(folder.out).items()
         ]
-        return {"issued": issued, "next": next_revision(folder)}
+        state = folder.now()
+        return {"issued": issued, "next": next_revision(folder), "cautions": cautions(state, _naming(state))}
 
     @app.post("/api/revisions")
-    def issue() -> ResponseReturnValue:
+    def post_revision() -> ResponseReturnValue:
         asked = request.get_json()
         if not isinstance(asked, dict):
             abort(400)
-        if asked.get("name") != folder.now().name:  # nobody signs what they have not seen
-            raise Conflict
-        Review(folder).issue(with_unreviewed=asked.get("withUnreviewed") is True)
+        with folder.store.locked():
+            # Nobody signs what they have not seen, nor again what another tab has just issued.
+            if (asked.get("name"), asked.get("number")) != (folder.now().name, next_revision(folder)):
+                raise Conflict
+            issue(folder, asked.get("withUnreviewed") is True)
         return get_revisions()

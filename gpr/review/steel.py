@@ -29,7 +29,7 @@ def added(line: LineResult, kind: SteelKind, place: float, time: float) -> list[
 
 def removed(line: LineResult, kind: SteelKind, start: float, end: float) -> list[SteelEdit]:
     """All the pieces of a stretch, or the one at a place."""
-    span = (start, end) if start < end else _take(line, kind, start)[0]
+    span = (start, end) if start != end else _take(line, kind, start)[0]
     return _edits(line, kind, span, [])
 
 
@@ -43,16 +43,17 @@ def moved(line: LineResult, kind: SteelKind, old: float, place: float, time: flo
 
 
 def filled(
-    line: LineResult, kind: SteelKind, first: tuple[float, float], last: tuple[float, float], spacing: float
+    line: LineResult, kind: SteelKind, start: float, end: float, times: tuple[float, float], spacing: float
 ) -> list[SteelEdit]:
     """An even row from the first piece to the last, as near to `spacing` as fits, in place of any there."""
-    check_finite(*first, *last, spacing)
-    first, last = sorted((first, last))
+    check_finite(start, end, *times, spacing)
+    first, last = sorted(zip((start, end), times, strict=True))
     steps = (last[0] - first[0]) / spacing if spacing >= _SAME_PLACE else 0
     if not 0.5 < steps < MOST_PIECES - 1:
         raise InputError(f"a spacing of {spacing:g} does not give a row of 2 to {MOST_PIECES:,} pieces there")
     pieces = np.linspace(first, last, round(steps) + 1).tolist()
-    return _edits(line, kind, (first[0] - spacing / 2, last[0] + spacing / 2), pieces)
+    half = (last[0] - first[0]) / round(steps) / 2
+    return _edits(line, kind, (first[0] - half, last[0] + half), pieces)
 
 
 def restored(line: LineResult, kind: SteelKind, start: float, end: float) -> list[SteelEdit]:

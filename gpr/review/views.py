@@ -12,12 +12,15 @@ from gpr.report.tile_packs import TilePacks
 from gpr.report.viewer_data import unassessed_data, viewer_data
 from gpr.review.edits import Edit, Judgement, Source
 from gpr.review.folder import ReviewState
-from gpr.review.lookup import findings_of
 from gpr.review.placing import source_of
+from gpr.review.radargrams import displays_of
+from gpr.review.recalibration import LineChange
 from gpr.survey.grading.coverage import unassessed_for
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.reviewed_spans import shown_part
 from gpr.survey.grading.spans import difference, total_length, union
+from gpr.survey.positions import position_key
 
 Json = dict[str, Any]
 
@@ -41,7 +44,20 @@ def view_of(state: ReviewState, naming: Naming, index: int | None, known_scene: 
         "notices": _notices(state, naming),
         "lines": lines,
         "line": index,
-        "findings": [_finding(defect, line, results, naming) for defect in findings_of(line)],
+        "findings": sorted(
+            (
+                _finding(finding, defect, line, results, naming)
+                for defect in (*line.seen, *line.rejected)
+                for finding in defect.findings
+            ),
+            key=lambda finding: finding["span"][0],
+        ),
+        "cores": _cores(line, results),
+        "editedSteel": union(
+            span
+            for file in line.owned
+            for span in shown_part(file, line.owned, file.review.edited_rebar + file.review.edited_arches)
+        ).tolist(),
         "checked": line.checked.tolist(),
         "unchecked": _unchecked(line).tolist(),
         "corrected": line.corrected.tolist(),
@@ -75,6 +91,28 @@ def place_of(edits: Sequence[Edit], results: Results) -> Json | None:
     return None
 
 
+def recalibration_rows(changes: Sequence[LineChange], naming: Naming) -> list[list[str | int]]:
+    return [
+        [
+            naming.line(change.line),
+            " → ".join(f"{value:.2f}" if value else "-" for value in change.permittivities),
+            *(change.changed, change.no_longer_failing, change.newly_failing, change.regraded),
+        ]
+        for change in changes
+    ]
+
+
+def cautions(state: ReviewState, naming: Naming) -> list[str]:
+    """What somebody who is about to issue the report should know that it lacks."""
+    results, words = state.results, naming.words
+    told = [words("page_issue_failed", file=file.entry.label) for file in results.record.files if file.error]
+    told += [words("page_issue_no_data", line=naming.line(line)) for line in results.lines if not line.owned]
+    told += [notice["text"] for notice in _notices(state, naming)]
+    if count := sum(bool(line.owned) and _summary(line, naming)["checked"] < 1 for line in results.lines):
+        told.append(words("page_issue_unchecked", count=count))
+    return told
+
+
 def _unchecked(line: LineResult) -> np.ndarray:
     left = difference(
         difference(union([line.extent or (0, 0)]), line.marked), unassessed_for(line.gaps, "defects")
@@ -83,35 +121,46 @@ def _unchecked(line: LineResult) -> np.ndarray:
 
 
 def _summary(line: LineResult, naming: Naming) -> Json:
-    unreviewed = sum(defect.verdict == "unreviewed" for defect in line.defects)
+    unreviewed = sum(defect.verdict == "unreviewed" for defect in line.seen)
     return {
         "name": naming.line(line),
         "isShown": bool(line.owned),
         "isDone": not unreviewed and not len(_unchecked(line)),
         "unreviewed": unreviewed,
-        "findings": len(line.defects) + len(line.rejected),
+        "hasFindings": bool(line.seen or line.rejected),
         "checked": round(total_length(line.checked) / line.assessed, 6) if line.assessed > 1e-6 else 0,
     }
 
 
-def _finding(defect: Defect, line: LineResult, results: Results, naming: Naming) -> Json:
+def _finding(finding: Defect, defect: Defect, line: LineResult, results: Results, naming: Naming) -> Json:
+    """Its number and its grade are those of the `defect` of the report, which may join it with others."""
     return {
-        "keys": [defect.key],
+        "key": finding.key,
         "no": defect.number or None,
-        "label": defect.label,
-        "score": None if defect.origin == "drawn" else round(defect.score, 2),
-        "span": [defect.start, defect.end],
-        "times": defect.times,
-        "isPlaced": defect.is_placed,
-        "ends": naming.defect_ends(line, defect),
-        "length": defect.length_m,
-        "top": defect.top_m,
-        "topTime": min(float(part.source.time(part.finding.top)) for part in defect.parts),
+        "label": finding.label,
+        "score": None if finding.origin == "drawn" else round(finding.score, 2),
+        "span": [finding.start, finding.end],
+        "times": finding.times,
+        "isPlaced": finding.is_placed,
+        "ends": naming.defect_ends(line, finding),
+        "length": finding.length_m,
+        "top": finding.top_m,
+        "topTime": min(float(part.source.time(part.finding.top)) for part in finding.parts),
         "grade": None if defect.grade is None else results.record.survey.rules.grades[defect.grade],
-        "verdict": defect.verdict,
-        "origin": defect.origin,
-        "note": defect.note,
+        "joined": naming.defect_ends(line, defect) if defect.joined else None,
+        "verdict": finding.verdict,
+        "origin": finding.origin,
+        "note": finding.note,
     }
+
+
+def _cores(line: LineResult, results: Results) -> list[Json]:
+    return [
+        {"place": result.core.at_m, "time": result.time_ns, "cm": round(100 * result.core.thickness_m, 1)}
+        for result in results.cores
+        if line.track.unit == "chainage"
+        and position_key(result.core.position) == position_key(line.track.position)
+    ]
 
 
 def _scene(line: LineResult, naming: Naming) -> Json:
@@ -121,9 +170,11 @@ def _scene(line: LineResult, naming: Naming) -> Json:
             "pieces": tiles[file.index],
             "fingerprint": file.fingerprint,
             "count": file.shape[1],
+            "displays": displays_of(file),
             "margin": float(file.time(file.predictions.margin_samples) - file.time(0)),
         }
-    return scene | {"findings": []}
+    has_back = any(len(file.assessment.structure.back.traces) and not file.is_image for file in line.owned)
+    return scene | {"findings": [], "hasBack": has_back, "hasMetres": line.has_metres}
 
 
 def _scene_stamp(state: ReviewState, naming: Naming, index: int) -> str:
@@ -133,9 +184,9 @@ def _scene_stamp(state: ReviewState, naming: Naming, index: int) -> str:
         unassessed_data(line, naming),
         [(file.permittivity.value, spans.tolist()) for file, spans in line.owned.items()],
     ]
-    check = zlib.crc32(
-        np.ascontiguousarray(line.thickness.back.time).data, zlib.crc32(json.dumps(facts).encode())
-    )
+    check = zlib.crc32(json.dumps(facts).encode())
+    for picks in line.thickness.back, line.rebar, line.arches:
+        check = zlib.crc32(np.array([picks.at, picks.time]).data, check)
     return f"{state.stamp}-{index}-{naming.words.language}-{check:08x}"
 
 
@@ -145,7 +196,8 @@ def _notices(state: ReviewState, naming: Naming) -> list[Json]:
     return [
         {
             "text": f"{file}: {notice.told(naming.words)}",
-            "file": file if file in movable and notice.key == "edits_unused" else None,
+            "unused": file if notice.key == "edits_unused" else None,
+            "canCarry": file in movable and notice.key == "edits_unused",
         }
         for file, notice in state.results.notices
     ]

@@ -37,9 +37,9 @@ class Site:
     def review(self):
         return Review(self.out)
 
-    def detect(self, *options):
+    def detect(self, *options, status=0):
         result = invoke("detect", self.raw / "survey.toml", "-o", self.out, "--jobs", 1, *options)
-        assert result.exit_code == 0, result.output
+        assert result.exit_code == status, result.output
         return result
 
     def rewrite(self, old, new):
@@ -47,10 +47,10 @@ class Site:
         assert old in text
         (self.raw / "survey.toml").write_text(text.replace(old, new))
 
-    def change_a_byte(self, name):
+    def change_a_byte(self, name, status=0):
         content = (self.raw / name).read_bytes()
         (self.raw / name).write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
-        result = self.detect()
+        result = self.detect(status=status)
         self.find(FINDINGS)
         return result
 
@@ -58,7 +58,7 @@ class Site:
         """As if a model had found just these."""
         store = Store(self.out)
         record = store.load()
-        for file in record.files:
+        for file in (file for file in record.files if not file.error):
             chunk = read_chunk(path := store.chunk_path(file.fingerprint, 0))
             boxes = [
                 Finding(label, 0.8, x0, y0, x1, y1, y0 + chunk.margin_samples, *heights_m)

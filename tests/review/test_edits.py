@@ -208,6 +208,9 @@ def test_writers_at_the_same_moment_lose_nothing_and_a_repeated_request_counts_o
         (lambda r: r.draw("crown", "KD", 12_390, float("nan"), 5, 9), "finite"),
         (lambda r: r.draw("crown", "KD", 12_390, 12_391, 900, 950), "no area"),
         (lambda r: r.draw("right sidewall", "KD", 12_415, 12_416, 5, 9), "no data there"),
+        (lambda r: r.add_steel("crown", "bolts", 12_390, 5), "'rebar' or 'arches'"),
+        (lambda r: r.fill_steel("crown", "arches", (12_390, 9), (12_391, 9), 0), "does not give a row"),
+        (lambda r: r.discard_unused("crown-1.DZT"), "no unused edits"),
         (lambda r: r.check("invert"), "0 lines go by 'invert'"),
         (lambda r: r.correct_back("crown", [(12_390, 8)]), "points at 2"),
         (lambda r: r.note(r.findings()[0], "x" * 2001), "2,000 characters"),
@@ -229,3 +232,31 @@ def test_a_command_waits_for_a_report_in_the_background_and_spares_a_data_set_un
         waiting.result()
     (store := Store(site.out)).tidy(store.load())
     assert (site.out / ".partial-set").is_dir()
+
+
+def test_a_back_that_is_drawn_across_two_files_has_no_hole(site):
+    site.find({})
+    (review := site.review).hide_back("crown", "DK12+398", "DK12+407")
+    review.correct_back("crown", [("DK12+400", 8.0), ("DK12+405", 10.5)])
+    back = review.lines[2].thickness.back
+    inside = (back.at > 12_400.1) & (back.at < 12_404.9)
+    assert back.time[inside] == pytest.approx(8 + (back.at[inside] - 12_400) / 2, abs=0.03)
+
+
+def test_steel_is_added_moved_deleted_filled_and_restored(site):
+    def arches():
+        at = review.lines[2].arches.at - 12_000
+        return at[(at > 399.8) & (at < 405.2)].round(2).tolist()
+
+    site.find({})
+    review = site.review
+    found = arches()
+    review.fill_steel("crown", "arches", ("DK12+405", 9), ("DK12+400", 9), 1.02)  # across the files' join
+    assert arches() == [400, 401, 402, 403, 404, 405]
+    review.delete_steel("crown", "arches", "DK12+401")
+    review.move_steel("crown", "arches", "DK12+404", "DK12+404.1", 9)
+    review.add_steel("crown", "arches", "DK12+400.1", 9)
+    assert arches() == [400, 400.1, 402, 403, 404.1, 405]
+    assert {s.arches.is_edited for s in review.lines[2].sections if s.start <= 12_402 < s.end} == {True}
+    review.restore_steel("crown", "arches", "DK12+399", "DK12+406")
+    assert arches() == found

@@ -30,7 +30,7 @@ def client(site):
 
 def command(client, **values):
     view = client.get("/api/view?line=2").json
-    names = {"tab": "ab" * 8, "request": secrets.token_hex(8), "key": view["findings"][0]["keys"][0]}
+    names = {"tab": "ab" * 8, "request": secrets.token_hex(8), "key": view["findings"][0]["key"]}
     return {"action": "reject", "stamp": view["stamp"], "seen": view["step"], "line": 2, **names} | values
 
 

@@ -109,9 +109,9 @@ def test_a_full_disk_leaves_no_revision_and_spends_no_number(site, monkeypatch, 
         raise OSError(28, "No space left on device")
 
     def write(_results, _out, draft):
+        draft.mkdir()
         (draft / "report.html").write_text("report")
 
-    (site.out / "issued/.partial-killed").mkdir(parents=True)
     monkeypatch.setattr("gpr.review.issuing.write_revision", write)
     with monkeypatch.context() as patch, pytest.raises((InputError, OSError), match=r"full|No space"):
         connect = sqlite3.connect

@@ -34,7 +34,7 @@ class CheckedFile:
 
     @property
     def defects(self) -> list[Defect]:
-        return [defect for defect in self.line.defects if defect.verdict in CONFIRMED and defect.is_placed]
+        return [defect for defect in self.line.seen if defect.verdict in CONFIRMED and defect.is_placed]
 
     @property
     def site(self) -> str:
@@ -79,7 +79,7 @@ def _judged_part(file: CheckedFile, notes: list[str]) -> CheckedFile | None:
     """Without the findings that nobody has judged, and without stubs of defects that lie mostly outside."""
     line, name, whole = file.line, file.one.entry.label, file.one.placement.span
     column = file.stretch(*whole).column
-    if count := sum(len(intersection(unreviewed_spans([d]), file.spans)) > 0 for d in line.defects):
+    if count := sum(len(intersection(unreviewed_spans([d]), file.spans)) > 0 for d in line.seen):
         notes.append(f"{name}: {count} finding(s) in its checked stretches have no verdict, and are left out")
     if file.one.is_image:
         if count or total_length(difference(union([whole]), line.marked)) > column:
@@ -91,5 +91,5 @@ def _judged_part(file: CheckedFile, notes: list[str]) -> CheckedFile | None:
         for d in file.defects
         if 0 < 2 * length_within(line.marked, d.start, d.end) < d.end - d.start
     )
-    spans = difference(difference(file.spans, unreviewed_spans(line.defects, TAIL_COLUMNS * column)), stubs)
+    spans = difference(difference(file.spans, unreviewed_spans(line.seen, TAIL_COLUMNS * column)), stubs)
     return replace(file, spans=spans[spans[:, 1] - spans[:, 0] >= SLIVER_COLUMNS * column])

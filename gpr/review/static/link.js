@@ -1,15 +1,18 @@
 /* Talks to the server: edits in order and each exactly once, and a look every second for another tab's. */
 
 import { ask, Refusal, Silence } from "/viewer/requests.js";
-import { settings } from "./page.js";
+import { say, settings } from "./page.js";
 
 const POLL_MS = 1000;
 const newName = () => crypto.randomUUID().replaceAll("-", "");
 
 export class Link {
-  /** `page` has show(view), refused(refusal, edit), showStatus(), isBusy, and the `view` and `line` that it wants. */
+  /** `page` has show(view), refused(refusal, edit, hasWaited), askToRecalibrate(rows, edit), showStatus(), isBusy,
+   * and the `view` and `line` that it wants. */
   constructor(page) {
-    Object.assign(this, { page, queue: [], isWorking: false, isStale: true, isLost: false, status: null, problem: "" });
+    Object.assign(this, { page, queue: [], waited: new WeakSet(), isWorking: false, isStale: true, status: null });
+    /** Why nothing can be saved now, if that is so. Edits wait in the queue and are sent again. */
+    this.fault = "";
     // A reloaded tab keeps its undo history. A duplicated one inherits the storage too, and must not.
     const isReloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
     this.tab = sessionStorage.tab = (isReloaded && sessionStorage.tab) || newName();
@@ -20,7 +23,7 @@ export class Link {
   /** Gives the name of the request, which is also the key of a finding that it draws. */
   send(edit) {
     const { stamp, step, line } = this.page.view, request = newName();
-    this.queue.push({ stamp, seen: step, line, tab: this.tab, request, ...edit });
+    this.queue.push({ stamp, seen: step, line, ...edit, tab: this.tab, request });
     this.work();
     return request;
   }
@@ -42,15 +45,17 @@ export class Link {
     this.isWorking = true;
     try {
       if (isPolling && !this.queue.length) {
-        this.status = await ask("/api/status");
+        this.status = await ask(`/api/status?${this.query}`);
         this.isStale ||= this.status.name !== this.page.view?.name && !this.page.isBusy;
       }
       while (this.queue.length || this.isStale) await this.next();
-      Object.assign(this, { isLost: false, problem: "" });
+      this.fault = "";
     } catch (error) {
-      if (error instanceof Refusal) Object.assign(this, { isLost: false, problem: error.message });
-      else if (error instanceof Silence) this.isLost = true;
+      if (error instanceof Silence) this.fault = say("page_lost");
+      else if (error.isOtherProject) this.fault = say("page_other_project");
+      else if (error instanceof Refusal) this.fault = say("page_unavailable", { problem: error.message });
       else throw error;
+      for (const edit of this.queue) this.waited.add(edit);
     } finally {
       this.isWorking = false;
       this.page.showStatus();
@@ -65,10 +70,11 @@ export class Link {
       view = await (edit ? ask(`/api/edit?${this.query}`, edit) : ask(`/api/view?${this.query}`));
     } catch (error) {
       this.isStale = true;
-      if (!(edit && error instanceof Refusal)) throw error;
-      this.page.refused(error, edit);
+      if (!(edit && error instanceof Refusal) || error.isUnavailable || error.isOtherProject) throw error;
+      this.page.refused(error, edit, this.waited.has(edit));
     }
     if (edit) this.queue.shift();
+    if (view?.recalibration) return this.page.askToRecalibrate(view.recalibration, edit);
     if (!view) return;
     this.status = view;
     // What the page has already drawn of later edits must not flicker back.

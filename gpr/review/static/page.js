@@ -15,10 +15,24 @@ export function make(tag, properties = {}, ...children) {
   return node;
 }
 
+export function swatch(colour) {
+  const node = make("i");
+  node.style.background = colour;
+  return node;
+}
+
+/** A class with its colour and its key. */
+export const classButton = ({ label, name, colour }, index, properties, text = label) =>
+  make("button", { title: name, ...properties }, swatch(colour), `${text} `, index < 9 ? make("kbd", {}, index + 1) : "");
+
 let toastTimer;
+
+export function hideToast() {
+  element("toast").classList.remove("shown");
+}
 
 export function toast(text, isBad = false) {
   Object.assign(element("toast"), { value: text, className: isBad ? "shown bad" : "shown" });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element("toast").classList.remove("shown"), isBad ? 7000 : 2200);
+  toastTimer = setTimeout(hideToast, isBad ? 7000 : 2200);
 }

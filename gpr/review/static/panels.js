@@ -1,14 +1,8 @@
 /* The panels under the radargram: the lines, their findings, and the one that is selected. */
 
-import { button, element, fixed, isOpen, make, say } from "./page.js";
+import { button, classButton, element, fixed, isOpen, make, say, swatch } from "./page.js";
 
 const percent = (share) => Math.floor(100 * share + 1e-4);
-
-function swatch(colour) {
-  const node = make("i");
-  node.style.background = colour;
-  return node;
-}
 
 export const classOf = (view, label) => view.classes.find((one) => one.label === label);
 
@@ -41,7 +35,7 @@ export function showFindings(page) {
   const cellsOf = ({ no, ends, length, label, score, verdict, note }) => [no, ends[0], length, label, score, verdict, note];
   update(body, view.findings, cellsOf, ({ no, ends, length, label, score, verdict, note }, index) => {
     const { name, colour } = classOf(view, label);
-    const cells = [[no ?? ""], [ends[0]], [fixed(length, 2)], [swatch(colour), name], [fixed(score, 2)], [say(`verdict_${verdict}`), make("small", {}, note)]];
+    const cells = [[no ?? ""], [ends[0]], [fixed(length, 2)], [swatch(colour), name], [fixed(score, 2)], [say(`page_verdict_${verdict}`)], [note]];
     return make("tr", { className: verdict, onclick: () => page.guide.visit(page.view.findings[index]) }, ...cells.map((cell) => make("td", {}, ...cell)));
   });
   element("none").hidden = view.findings.length > 0;
@@ -67,29 +61,42 @@ export function showCard(page) {
   for (const [name, text] of Object.entries(facts)) element(`fact-${name}`).textContent = text;
   for (const [action, verdict] of [["accept", "eye"], ["drill", "drilling"], ["reject", "rejected"]]) button(action).ariaPressed = finding.verdict === verdict;
   button("reset").disabled = isOpen(finding) && !finding.note;
-  update(element("classes"), view.classes, (one) => [one, one.label === finding.label], ({ label, name, colour }, index) =>
-    make("button", { title: name, ariaPressed: label === finding.label, onclick: () => page.editor.relabel(index) },
-      swatch(colour), `${label} `, index < 9 ? make("kbd", {}, index + 1) : ""));
-  if (document.activeElement !== element("note")) element("note").value = finding.note;
+  element("joined").textContent = finding.joined ? say("page_joined", { no: finding.no, ends: finding.joined.join(" – ") }) : "";
+  update(element("classes"), view.classes, (one) => [one, one.label === finding.label], (one, index) => {
+    const node = classButton(one, index, { ariaPressed: one.label === finding.label });
+    Object.assign(node.dataset, { action: "relabel", index });
+    return node;
+  });
+  if (!page.notes.isWriting) element("note").value = finding.note;
   element("unplaced").hidden = finding.isPlaced;
-  if (!finding.isPlaced) element("unplaced").firstChild.src = `/pictures/${finding.keys[0]}`;
+  if (!finding.isPlaced) element("unplaced").firstChild.src = `/thumbnails/${finding.key}`;
 }
 
-/** Whether all is saved, and what is amiss. */
+/** Whether all is saved, and what is amiss. A notice's `buttons` are [phrase, function]. */
 export function showStatus(page) {
-  const { queue, isLost, status, problem } = page.link, { view } = page;
-  const state = isLost ? "page_offline" : queue.length ? "page_saving" : status?.isWritten ? "page_written" : "page_saved";
-  Object.assign(element("saved"), { value: view || isLost ? say(state) : "", className: isLost ? "lost" : "" });
+  const { queue, fault, status } = page.link, { view, notes } = page;
+  const isPending = (fault && queue.length) || page.isBusy || notes.isChanged || notes.refused.length;
+  const state = isPending ? "page_unsaved" : fault ? "page_offline" : queue.length ? "page_saving" : status?.isWritten ? "page_written" : "page_saved";
+  Object.assign(element("saved"), { value: view || fault ? say(state) : "", className: fault ? "lost" : isPending ? "pending" : "" });
+  const raw = ["missing", "changed"].map((kind) => {
+    const paths = page.rawFaults.filter((one) => one.fault === kind).map(({ path }) => path);
+    return paths.length && { text: say(`page_raw_${kind}`, { paths: paths.join(", ") }) };
+  });
+  const onFile = (action, text) => [`page_${action}`, () => page.editor.edit({ action, text })];
   const notices = [
-    isLost && { text: say(queue.length ? "page_lost_edits" : "page_lost", { count: queue.length }), isBad: true },
-    problem && { text: problem, isBad: true },
-    status?.problem && { text: say("page_unwritten", status) },
-    page.missing && { text: say("page_no_raw", { problem: page.missing }) },
-    ...(view?.notices ?? []),
+    fault && { text: `${fault} ${queue.length ? say("page_waiting", { count: queue.length }) : ""}`, isBad: true },
+    page.refusal && { text: page.refusal, isBad: true, buttons: [["page_dismiss", () => ((page.refusal = ""), showStatus(page))]] },
+    ...notes.refused.map((note) => ({
+      id: note.request, text: say("page_note_refused", { finding: note.finding, note: note.text }), isBad: true,
+      buttons: [["page_take_note", () => notes.takeBack(note)], ["page_discard", () => notes.forget(note)]],
+    })),
+    !fault && status?.problem && { text: say("page_unwritten", status) },
+    ...raw,
+    ...(view?.notices ?? []).map(({ text, unused, canCarry }) =>
+      ({ text, buttons: unused && [...(canCarry ? [onFile("carry_over", unused)] : []), onFile("discard_unused", unused)] })),
   ];
-  update(element("notices"), notices.filter(Boolean), (notice) => notice, ({ text, file, isBad }) =>
-    make("p", { className: isBad ? "lost" : "" }, text,
-      file ? make("button", { onclick: () => page.editor.edit({ action: "carry_over", text: file }) }, say("page_carry_over")) : ""));
+  update(element("notices"), notices.filter(Boolean), (notice) => notice, ({ text, buttons, isBad }) =>
+    make("p", { className: isBad ? "lost" : "" }, text, ...(buttons || []).map(([phrase, onclick]) => make("button", { onclick }, say(phrase)))));
   button("undo").disabled = !view?.canUndo && !queue.length;
   button("redo").disabled = !view?.canRedo;
 }

@@ -1,26 +1,15 @@
-/* Ties the keys, the buttons and the fields to the desk. */
+/* Ties the keys, the buttons and the fields to the workspace. */
 
 import { tellPointer } from "/viewer/pointer.js";
-import { Desk } from "./workspace.js";
-import { offerIssue } from "./issuing.js";
-import { button, element, middle, say, settings, toast } from "./page.js";
+import { Workspace } from "./workspace.js";
+import { offerIssue } from "./dialogs.js";
+import { button, element, hideToast, middle, say, settings, toast } from "./page.js";
 
 // The address remembers the place, so that a reload or a bookmark comes back to it.
 const [line, ...range] = location.hash.slice(1).split(",").map(parseFloat);
 const isKnown = [line, ...range].filter(Number.isFinite).length === 3 && range[0] < range[1];
-const desk = (window.desk = new Desk(isKnown ? line : null, isKnown ? range : null));
-const { viewer, guide, editor, tools, link } = desk;
-const note = element("note"), gain = element("gain"), contrast = element("contrast");
-
-function adjust() {
-  Object.assign(viewer, { gain: 10 ** (gain.value / 20), contrast: 2 ** contrast.value });
-  gain.title = `${gain.value} dB`;
-  contrast.title = `× ${viewer.contrast.toFixed(2)}`;
-  localStorage.display = `${gain.value},${contrast.value}`;
-  viewer.redraw();
-}
-
-const slide = (slider, steps) => () => (slider.stepUp(steps), adjust());
+const workspace = (window.workspace = new Workspace(isKnown ? line : null, isKnown ? range : null));
+const { viewer, guide, editor, tools, link, notes, display } = workspace;
 
 /** Each with its keys. Those that only change the view may repeat, and leave a stroke under way alone. */
 const VIEWING = {
@@ -32,15 +21,16 @@ const VIEWING = {
   zoomOut: [["-", "_"], () => viewer.zoom(1 / 1.6, zoomCentre())],
   usual: [["0"], () => viewer.zoom(viewer.length / viewer.scene.view, zoomCentre())],
   whole: [["w"], () => viewer.show(...viewer.scene.extent)],
-  lessGain: [[","], slide(gain, -2)],
-  moreGain: [["."], slide(gain, 2)],
-  lessContrast: [["["], slide(contrast, -2)],
-  moreContrast: [["]"], slide(contrast, 2)],
-  plain: [["\\"], () => ((gain.value = contrast.value = 0), adjust())],
+  lessGain: [[","], () => display.slide("gain", -2)],
+  moreGain: [["."], () => display.slide("gain", 2)],
+  lessContrast: [["["], () => display.slide("contrast", -2)],
+  moreContrast: [["]"], () => display.slide("contrast", 2)],
+  plain: [["\\"], () => display.plain()],
+  display: [["m"], () => display.next()],
   overlay: [["h"], () => ((button("overlay").ariaPressed = viewer.showsOverlay = !viewer.showsOverlay), viewer.redraw())],
   next: [["j", "ArrowDown"], () => guide.step(1)],
   previous: [["k", "ArrowUp"], () => guide.step(-1)],
-  select: [["Escape"], () => (tools.isBusy ? tools.cancel() : tools.tool === "select" ? desk.select(null) : tools.choose("select"))],
+  escape: [["Escape"], () => (tools.isBusy ? tools.cancel() : tools.tool === "select" ? workspace.select(null) : tools.choose("select"))],
   enter: [["Enter"], () => tools.enter()],
 };
 const ACTING = {
@@ -53,24 +43,27 @@ const ACTING = {
   accept: [["a"], () => editor.judge("accept", "eye")],
   drill: [["d"], () => editor.judge("drill", "drilling")],
   reject: [["r"], () => editor.judge("reject", "rejected")],
-  reset: [["Delete", "Backspace"], () => editor.change(desk.finding, { action: "reset" }, {})],
+  reset: [["Delete", "Backspace"], () => editor.change(workspace.finding, { action: "reset" }, {})],
   note: [["n"], startNote],
+  select: [["v"], () => tools.choose("select")],
+  steel: [["s"], () => tools.choose("steel")],
   draw: [["b"], () => tools.choose("draw")],
   back: [["t"], () => tools.choose("back")],
   mark: [["c"], () => tools.choose("mark")],
   undo: [["z"], () => editor.revert("undo")],
   redo: [["y"], () => editor.revert("redo")],
   help: [["?", "F1"], () => element("help").showModal()],
-  close: [[], () => document.querySelector("dialog[open]").close()],
-  report: [[], () => saved().then(() => open("/report/report.html", "report"))],
-  issue: [[], () => saved().then(() => offerIssue(desk.view))],
-  language: [[], () => saved().then(switchLanguage)],
-  ...Object.fromEntries([..."123456789"].map((key) => [key, [[key], () => editor.relabel(key - 1)]])),
+  report: [[], () => whenSaved(() => open("/report/report.html", "report"))],
+  issue: [[], () => whenSaved(() => offerIssue(workspace.view))],
+  language: [[], () => whenSaved(switchLanguage)],
 };
+/** What a second click of a double click would do to something that nobody has seen yet. */
+const ONCE = ["sweep", "accept", "drill", "reject", "reset", "relabel", "issue", "report", "back", "steel", "mark"];
+const FIELDS = "textarea, select, #goto, #spacing";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function zoomCentre() {
-  const place = desk.finding && middle(desk.finding.span);
+  const place = workspace.finding && middle(workspace.finding.span);
   return place && place > viewer.from && place < viewer.to ? place : undefined;
 }
 
@@ -85,31 +78,48 @@ const TYPING_PAUSE_MS = 2000;
 let typingUntil = 0;
 
 function startNote() {
-  if (desk.finding) return note.focus();
+  if (workspace.finding) return element("note").focus();
   typingUntil = performance.now() + TYPING_PAUSE_MS;
   toast(say("page_note_nothing"), true);
 }
 
-async function saved() {
-  while (link.queue.length && !link.isLost) await new Promise((resolve) => setTimeout(resolve, 30));
+async function whenSaved(go) {
+  await link.work(true);
+  while ((link.queue.length || link.isWorking) && !link.fault) await new Promise((resolve) => setTimeout(resolve, 30));
+  if (link.fault) toast(link.fault, true);
+  else if (!document.querySelector("dialog[open]")) go();
 }
 
-function act(name) {
-  if (!desk.view) return;
+/** It is for the box that is being drawn, if there is one, and otherwise for the selected finding. */
+function chooseClass(index) {
+  const { label } = workspace.view.classes[index] ?? {};
+  if (!label) return;
+  if (tools.isDrawing) return tools.chooseLabel(label);
+  tools.finish();
+  editor.relabel(label);
+}
+
+function act(name, index) {
+  if (!workspace.view) return;
+  hideToast();
+  if (name === "relabel") return chooseClass(index);
+  if (name === "close") return document.querySelector("dialog[open]").close();
   if (name in ACTING) tools.finish();
-  (VIEWING[name] ?? ACTING[name])[1]();
+  // What was under way may have a question, which comes first.
+  if (!document.querySelector("dialog[open]")) (VIEWING[name] ?? ACTING[name])[1]();
 }
 
 addEventListener("keydown", (event) => {
   const { target, shiftKey } = event, isControl = event.ctrlKey || event.metaKey;
   const isAltGr = event.getModifierState("AltGraph"), key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   // Not by the target alone: a dialog loses the focus when its button is disabled.
-  if (document.querySelector("dialog[open]") || target.matches("textarea, #goto")) return;
-  if (!desk.view || (event.altKey && !isAltGr)) return;
-  if (target.matches("button") && [" ", "Enter"].includes(key)) return;
+  if (document.querySelector("dialog[open]") || target.matches(FIELDS)) return;
+  if (!workspace.view || (event.altKey && !isAltGr)) return;
+  if (target.matches("button, summary") && [" ", "Enter"].includes(key)) return;
   if (target.matches("input") && key in ARROWS) return;
   if (performance.now() < typingUntil && !isControl) typingUntil = ["Enter", "Escape"].includes(key) ? 0 : performance.now() + TYPING_PAUSE_MS;
   else if (key in ARROWS && (isControl || shiftKey)) tools.nudge(isControl ? 0 : 1, ...ARROWS[key]);
+  else if (/^[1-9]$/.test(key) && !isControl) act("relabel", key - 1);
   else {
     let [name] = Object.entries({ ...VIEWING, ...ACTING }).find(([, [keys]]) => keys.includes(key)) ?? [];
     if (!name || (isControl && !isAltGr && !["undo", "redo"].includes(name))) return;
@@ -120,58 +130,47 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-addEventListener("click", ({ target, detail }) => {
-  const action = target.closest("[data-action]")?.dataset.action;
+addEventListener("pointerdown", ({ target }) => {
+  hideToast();
+  if (!target.closest("details")) element("settings-menu").open = false;
+}, true);
+addEventListener("click", (event) => {
+  const { target, detail } = event, { action, index } = target.closest("[data-action]")?.dataset ?? {};
+  // The first click has moved on or opened a dialog, so other things now lie under the pointer.
+  if (detail > 1 && (ONCE.includes(action) || target.closest("dialog button, #notices button"))) return event.stopPropagation();
   // After a click the keys go on working, and Space does not press that button again.
-  if (detail && !target.closest("textarea, #goto, dialog, #card dl")) viewer.canvas.focus();
-  if (action) act(action);
-});
-for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => viewer.canvas.focus();
+  if (detail && !target.closest(`${FIELDS}, dialog, #card dl, #notices`)) viewer.canvas.focus();
+  if (action) act(action, index);
+}, true);
+for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", () => viewer.canvas.focus());
 
-let writing = null;
-note.onfocus = () => (writing = { finding: desk.finding, seen: desk.view.step, before: desk.finding.note });
-note.onblur = () => {
-  const { finding, seen, before } = writing ?? {}, text = note.value.trim();
-  // A note is kept waiting even while the server is gone, since typing it again would be tedious.
-  if (finding && text !== before) {
-    link.send({ action: "note", key: finding.keys[0], text, seen });
-    if (desk.finding?.keys.includes(finding.keys[0])) desk.finding.note = text;
-  }
-  writing = null;
-};
-note.onkeydown = (event) => {
-  if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
-  event.preventDefault();
-  if (event.key === "Escape") (writing = null), (note.value = desk.finding.note);
-  viewer.canvas.focus();
+element("spacing").onkeydown = ({ key }) => {
+  if (["Enter", "Escape"].includes(key)) viewer.canvas.focus();
 };
 element("goto").onkeydown = ({ key, target, isComposing }) => {
   if (isComposing || !(key === "Escape" || (key === "Enter" && guide.goTo(target.value)))) return;
   target.value = "";
+  hideToast();
   viewer.canvas.focus();
 };
 addEventListener("beforeunload", (event) => {
-  note.blur();
-  if (tools.isBusy) tools.finish();
-  if (link.queue.length) event.preventDefault();
+  element("note").blur();
+  tools.finish();
+  if (link.queue.length || notes.refused.length || workspace.isBusy) event.preventDefault();
 });
 
 tellPointer(viewer, element("cursor"));
-viewer.addEventListener("point", ({ detail: point }) => point.isInside && desk.trace.show(point));
+viewer.addEventListener("point", ({ detail: point }) => point.isInside && workspace.trace.show(point));
 let resting;
 viewer.addEventListener("view", () => {
   clearTimeout(resting);
   resting = setTimeout(() => {
-    history.replaceState(null, "", `#${desk.view.line},${viewer.from.toFixed(2)},${viewer.to.toFixed(2)}`);
+    history.replaceState(null, "", `#${workspace.view.line},${viewer.from.toFixed(2)},${viewer.to.toFixed(2)}`);
     viewer.preload(1); // so that the next page is there before it is asked for
   }, 120);
 });
 
-[gain.value, contrast.value] = (localStorage.display ?? "0,0").split(",");
-gain.oninput = contrast.oninput = adjust;
-gain.ondblclick = contrast.ondblclick = ({ target }) => ((target.value = 0), adjust());
 button("overlay").ariaPressed = true;
-adjust();
 tools.choose("select");
 viewer.canvas.focus();
 link.refresh();

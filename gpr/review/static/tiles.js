@@ -7,16 +7,16 @@ import { settings } from "./page.js";
 const MOST_RAW_TRACES_PER_PIXEL = 6;
 
 export class Source {
-  /** `onMissing` hears why a raw file cannot be shown. */
-  constructor(onMissing) {
-    Object.assign(this, { onMissing, opened: new Map(), packs: new Set() });
+  constructor() {
+    /** `lacking` has the files that were found to have no raw data. */
+    Object.assign(this, { display: "processed", opened: new Map(), lacking: new Set(), packs: new Set() });
   }
 
   /** The server reads the whole file first. Only one request waits for that, which leaves the others free. */
   hasRaw({ fingerprint }) {
     if (!this.opened.has(fingerprint)) {
       const failed = (error) => {
-        if (error instanceof Refusal) this.onMissing(error.message);
+        if (error instanceof Refusal) this.lacking.add(fingerprint);
         else this.opened.delete(fingerprint);
         return false;
       };
@@ -25,22 +25,34 @@ export class Source {
     return this.opened.get(fingerprint);
   }
 
+  /** The display that a file gets at this scale. The stored tiles are all processed. */
+  displayOf(run, tracesPerPixel) {
+    const isAtHand = this.display in run.displays && !this.lacking.has(run.fingerprint);
+    return isAtHand && tracesPerPixel <= MOST_RAW_TRACES_PER_PIXEL ? this.display : "processed";
+  }
+
   tiles(run, first, last, tracesPerPixel) {
+    const display = this.displayOf(run, tracesPerPixel), [{ edges, columns }] = run.pieces[0], size = settings.tileTraces;
     // A coarser level that has been loaded fills the view while the right one comes.
-    const tiles = packedTiles(run.pieces, first, last, tracesPerPixel, (pack) => this.packs.has(pack));
-    const [{ edges, columns }] = run.pieces[0], size = settings.tileTraces;
-    if (tracesPerPixel <= Math.min((1.5 * (edges.at(-1) - edges[0])) / columns, MOST_RAW_TRACES_PER_PIXEL)) {
+    const tiles = display === "processed" ? packedTiles(run.pieces, first, last, tracesPerPixel, (pack) => this.packs.has(pack)) : [];
+    if (display !== "processed" || tracesPerPixel <= Math.min((1.5 * (edges.at(-1) - edges[0])) / columns, MOST_RAW_TRACES_PER_PIXEL)) {
       for (let index = Math.max(Math.floor((first + 0.5) / size), 0); index * size < Math.min(last + 0.5, run.count); index++) {
-        const start = index * size;
-        tiles.push({ key: `${run.fingerprint}/${index}`, index, start, stop: Math.min(start + size, run.count) });
+        const start = index * size, key = `${run.fingerprint}/${display}/${run.displays[display]}/${index}`;
+        tiles.push({ key, display, index, start, stop: Math.min(start + size, run.count) });
       }
     }
     return tiles.map((tile) => ({ ...tile, run }));
   }
 
-  async load({ run, pack, index, start, stop }) {
+  /** After a fault has passed. */
+  retry() {
+    this.opened.clear();
+    this.lacking.clear();
+  }
+
+  async load({ run, pack, display, index, start, stop }) {
     if (!pack && !(await this.hasRaw(run))) throw new Error("there is no raw file");
-    if (!pack) return fetchAmplitudes(`/raw/${run.fingerprint}/tiles/${index}`, stop - start);
+    if (!pack) return fetchAmplitudes(`/raw/${run.fingerprint}/tiles/${index}?display=${display}`, stop - start);
     const response = await fetch(`/tiles/${run.fingerprint}/${pack}/${index}`);
     if (!response.ok) throw new Error(response.statusText);
     return createImageBitmap(await response.blob()).finally(() => this.packs.add(pack));

@@ -1,18 +1,25 @@
-/* What the pointer and the arrow keys do on the radargram: boxes, stretches and the lining's back. */
+/* The tools: which gesture the pointer and the arrow keys begin on the radargram, and which edit it becomes. */
 
-import { label } from "/viewer/canvas.js";
-import { clamp, depthAt } from "/viewer/scales.js";
-import { say } from "./page.js";
+import { steelInSight } from "/viewer/annotations.js";
+import { clamp } from "/viewer/scales.js";
+import { askClass } from "./dialogs.js";
+import { BackGesture, BoxGesture, paintBox, SteelGesture, StretchGesture } from "./gestures.js";
+import { button, classButton, element, make, say, toast } from "./page.js";
 
-export const MODES = { select: [], draw: [], back: ["correct_back", "hide_back", "restore_back"], mark: ["check", "uncheck"] };
+const MODES = {
+  select: [],
+  draw: [],
+  back: ["correct_back", "hide_back", "restore_back"],
+  steel: ["add_steel", "delete_steel", "fill_steel", "restore_steel"],
+  mark: ["check", "uncheck"],
+};
 const GRIP_PX = 7, LEAST_PX = 4, NUDGE_PX = 3, NUDGE_PAUSE_MS = 500;
 const CURSORS = { "0,": "ew", "1,": "ew", ",0": "ns", ",1": "ns", "0,0": "nwse", "1,1": "nwse", "0,1": "nesw", "1,0": "nesw" };
-const sorted = (pair) => pair.toSorted((a, b) => a - b);
 
 export class Tools {
-  /** `page` has the `finding` that is selected, an `editor`, and showTool(). */
-  constructor(page, viewer) {
-    Object.assign(this, { page, viewer, tool: "select", mode: null, box: null, stretch: null, points: [], drag: null });
+  constructor(workspace, viewer) {
+    /** `label` is the class of the next box, and `unlabelled` a box that waits for one. `steel` is the kind to edit. */
+    Object.assign(this, { workspace, viewer, tool: "select", mode: null, label: null, steel: "rebar", gesture: null, drag: null, unlabelled: null });
     viewer.claimsDrag = (point, event) => this.begin(point, event);
     viewer.layers.push((context) => this.paint(context));
     viewer.addEventListener("point", ({ detail }) => this.move(detail));
@@ -22,22 +29,53 @@ export class Tools {
   }
 
   get isBusy() {
-    return Boolean(this.drag || this.box || this.points.length);
+    return Boolean(this.gesture || this.unlabelled);
+  }
+
+  get isDrawing() {
+    return this.tool === "draw" || (this.gesture instanceof BoxGesture && !this.gesture.finding);
   }
 
   /** Choosing a tool again goes on to its next mode. */
   choose(tool, mode = null) {
     const modes = MODES[tool];
+    if (tool === "back" && !this.viewer.scene.hasBack) return toast(say("page_no_thickness"), true);
     this.finish();
     this.mode = mode ?? modes[tool === this.tool ? (modes.indexOf(this.mode) + 1) % modes.length : 0];
-    this.tool = tool;
+    Object.assign(this, { tool, label: null });
     this.viewer.canvas.style.cursor = tool === "select" ? "grab" : "crosshair";
-    this.page.showTool();
+    this.show();
+  }
+
+  chooseLabel(label) {
+    this.label = label;
+    this.show();
+  }
+
+  /** On another line. */
+  arrive() {
+    button("back").disabled = !this.viewer.scene.hasBack;
+    if (this.tool === "back" && button("back").disabled) this.choose("select");
+    else this.show();
+  }
+
+  show() {
+    const { tool, mode, steel } = this;
+    const choice = (name, chosen, onclick) => make("button", { ariaPressed: name === chosen, onclick }, say(`page_${name}`));
+    const kinds = tool === "steel" ? ["rebar", "arches"].map((kind) => choice(kind, steel, () => ((this.steel = kind), this.show())))
+      : tool === "draw" ? this.workspace.view.classes.map((one, index) => classButton(one, index, { ariaPressed: one.label === this.label, onclick: () => this.chooseLabel(one.label) }))
+      : [];
+    for (const name of Object.keys(MODES)) button(name).ariaPressed = name === tool;
+    element("kinds").replaceChildren(...kinds);
+    element("modes").replaceChildren(...MODES[tool].map((name) => choice(name, mode, () => this.choose(tool, name))));
+    element("row").hidden = mode !== "fill_steel";
+    element("row").firstChild.textContent = say(this.viewer.scene?.hasMetres ? "page_spacing_m" : "page_spacing_traces");
+    element("hint").textContent = element("hint").title = say(`page_hint_${mode ?? tool}`);
   }
 
   /** Which end and which edge of the selected box lie under a point, as indices or "". */
   gripAt({ place, time }) {
-    const { viewer, page: { finding } } = this;
+    const { viewer, workspace: { finding } } = this;
     if (!finding?.isPlaced || !viewer.showsOverlay) return null;
     const near = (at, edges) => {
       const [low, high] = edges.map((edge) => Math.abs(edge - at));
@@ -48,24 +86,71 @@ export class Tools {
     return CURSORS[grip] && !grip.includes(null) ? grip : null;
   }
 
+  /** The place and the time of the nearest bar or arch under a point. */
+  pieceAt({ place, time }) {
+    const { viewer } = this, { places, times } = viewer.picks[this.steel], [from, to] = steelInSight(viewer, this.steel);
+    const distance = ([at, when]) => Math.hypot(viewer.x(at) - viewer.x(place), viewer.y(when) - viewer.y(time));
+    const pieces = Array.from({ length: to - from }, (_, i) => [places[from + i], times[from + i] / 100]);
+    return pieces.filter((piece) => distance(piece) <= GRIP_PX).sort((a, b) => distance(a) - distance(b))[0];
+  }
+
+  newBox(box) {
+    return new BoxGesture(this.viewer, box, [1, 1], (drawn) => {
+      const draw = (label) => {
+        this.unlabelled = null;
+        this.choose("select");
+        if (label) this.workspace.editor.draw(drawn, label);
+      };
+      if (this.label) return draw(this.label);
+      this.unlabelled = drawn;
+      askClass(this.workspace.view.classes, draw);
+    });
+  }
+
+  resizing(finding, grip) {
+    return new BoxGesture(this.viewer, finding, grip, (box) => this.workspace.editor.resize(finding, box), finding);
+  }
+
+  /** A click is no stretch, but may name a `piece` of steel. */
+  stretching(span, piece = null) {
+    const { mode: action, steel } = this;
+    return new StretchGesture(this.viewer, span, action === "check" ? "#36a56355" : "#ffd45e55", (dragged) => {
+      if (dragged || piece) this.workspace.editor.edit({ action, steel, span: dragged ?? [piece[0], piece[0]] });
+    });
+  }
+
+  steelGesture(point) {
+    const { viewer, mode, steel, workspace: { editor } } = this, here = [point.place, point.time];
+    if (!viewer.showsOverlay || !steelInSight(viewer, steel)) return toast(say("page_zoom_steel"), true);
+    const piece = this.pieceAt(point);
+    if (mode === "add_steel") {
+      const action = piece ? "move_steel" : mode;
+      return new SteelGesture(viewer, piece ?? here, 0, (ends, hasMoved) => (hasMoved || !piece) && editor.edit({ action, steel, ...ends }));
+    }
+    if (mode !== "fill_steel") return this.stretching([point.place, point.place], mode === "delete_steel" && piece);
+    const spacing = Number(element("spacing").value.normalize("NFKC").replace(/[,。]/, "."));
+    if (!(spacing > 0)) return toast(say("page_spacing_first"), true);
+    return new SteelGesture(viewer, piece ?? here, spacing, (ends, hasMoved) => hasMoved && editor.edit({ action: mode, steel, spacing, ...ends }));
+  }
+
+  gestureAt(point, event) {
+    const { tool, mode, viewer, workspace: { finding, editor } } = this, { place, time } = point;
+    if (tool === "draw" || (tool === "select" && event.shiftKey)) return this.newBox({ span: [place, place], times: [time, time] });
+    if (tool === "select") return this.gripAt(point) && this.resizing(finding, this.gripAt(point));
+    if (tool === "steel") return this.steelGesture(point);
+    if (mode === "correct_back") return new BackGesture(viewer, (points) => editor.edit({ action: mode, points }, true));
+    return this.stretching([place, place]);
+  }
+
   begin(point, event) {
     if (!point.isInside) return false;
-    const { place, time } = point, { finding } = this.page, grip = this.tool === "select" && this.gripAt(point);
-    if (this.box) this.finish();
-    if (this.tool === "draw" || (this.tool === "select" && event.shiftKey)) {
-      this.box = { span: [place, place], times: [time, time] };
-      this.drag = { grip: [1, 1] };
-    } else if (grip) {
-      this.box = { finding, span: [...finding.span], times: [...finding.times] };
-      this.drag = { grip };
-    } else if (this.mode === "correct_back") {
-      this.points.push([place, time]);
-      this.drag = {};
-    } else if (this.mode) {
-      this.stretch = [place, place];
-      this.drag = {};
-    } else return false;
-    this.drag.from = point;
+    if (!this.gesture?.goesOn) {
+      this.finish();
+      this.gesture = this.gestureAt(point, event);
+    }
+    if (!this.gesture) return false;
+    this.gesture.press?.([point.place, point.time]);
+    this.drag = { from: point, hasMoved: false };
     this.viewer.canvas.setPointerCapture(event.pointerId);
     this.viewer.redraw();
     return true;
@@ -73,42 +158,28 @@ export class Tools {
 
   move(point) {
     const { viewer, drag } = this;
-    const place = clamp(point.place, viewer.from, viewer.to), time = clamp(point.time, viewer.top, viewer.bottom);
-    this.hover = [place, time];
-    if (!drag) {
-      const grip = this.tool === "select" && point.isInside && this.gripAt(point);
-      if (this.tool === "select") viewer.canvas.style.cursor = grip ? `${CURSORS[grip]}-resize` : point.finding || point.isAbove ? "pointer" : "grab";
-      if (this.points.length) viewer.redraw();
-      return;
+    const [place, time] = (this.hover = [clamp(point.place, viewer.from, viewer.to), clamp(point.time, viewer.top, viewer.bottom)]);
+    if (drag) {
+      drag.hasMoved ||= Math.hypot(viewer.x(place) - viewer.x(drag.from.place), viewer.y(time) - viewer.y(drag.from.time)) > LEAST_PX;
+      if (drag.hasMoved) this.gesture.move(this.hover);
+    } else if (this.tool === "select") {
+      const grip = point.isInside && this.gripAt(point);
+      viewer.canvas.style.cursor = grip ? `${CURSORS[grip]}-resize` : point.finding || point.isAbove ? "pointer" : "grab";
     }
-    drag.hasMoved ||= Math.hypot(viewer.x(place) - viewer.x(drag.from.place), viewer.y(time) - viewer.y(drag.from.time)) > LEAST_PX;
-    if (!drag.hasMoved) return;
-    if (this.box) {
-      if (drag.grip[0] !== "") this.box.span[drag.grip[0]] = place;
-      if (drag.grip[1] !== "") this.box.times[drag.grip[1]] = time;
-    } else if (this.stretch) this.stretch[1] = place;
-    else {
-      // Going back over a stroke rubs it out.
-      const way = Math.sign(place - drag.from.place);
-      while (this.points.length > 1 && way * (this.points.at(-1)[0] - place) >= 0) this.points.pop();
-      this.points.push([place, time]);
-    }
-    viewer.redraw();
+    if (this.gesture) viewer.redraw();
   }
 
-  /** A click adds a point to the lining's back, and otherwise does nothing. */
   end() {
-    const { drag } = this;
+    if (this.drag && (this.drag.hasMoved || !this.gesture.goesOn)) this.finish();
     this.drag = null;
-    if (drag?.hasMoved) this.finish();
-    else if (drag && !this.points.length) this.cancel();
+    this.workspace.showStatus();
   }
 
   /** Moves the selected box's start and top (side 0) or its end and bottom (side 1). A pause saves it. */
   nudge(side, across, down) {
-    const { viewer, page: { finding } } = this;
-    if (!finding?.isPlaced || this.drag) return;
-    const { span, times } = (this.box ??= { finding, span: [...finding.span], times: [...finding.times] });
+    const { viewer, workspace: { finding } } = this;
+    if (!finding?.isPlaced || this.drag || this.gesture?.goesOn) return;
+    const { span, times } = (this.gesture ??= this.resizing(finding, null));
     const step = (pair, delta, low, high) => {
       const moved = pair.with(side, clamp(pair[side] + delta, low, high));
       if (delta && moved[1] - moved[0] > Math.abs(delta)) pair[side] = moved[side];
@@ -123,70 +194,36 @@ export class Tools {
   /** Enter: ends what is under way, or with no pointer makes a box in the middle, or takes all that is in view. */
   enter() {
     const { from, to, top, bottom } = this.viewer, part = (low, high, ...shares) => shares.map((s) => low + s * (high - low));
-    if (!this.isBusy && this.tool === "draw") this.box = { span: part(from, to, 0.47, 0.53), times: part(top, bottom, 0.2, 0.4) };
-    else if (!this.isBusy && this.mode && this.mode !== "correct_back") this.stretch = [from, to];
+    if (this.tool === "draw") this.gesture ??= this.newBox({ span: part(from, to, 0.47, 0.53), times: part(top, bottom, 0.2, 0.4) });
+    else if (this.tool === "mark" || (this.tool === "back" && this.mode !== "correct_back")) this.gesture ??= this.stretching([from, to]);
     this.finish();
   }
 
   finish() {
-    const { box, stretch, points, viewer, page: { editor } } = this;
+    const { gesture, drag } = this;
+    if (!gesture) return;
     this.cancel();
-    if (box) {
-      const span = sorted(box.span), times = sorted(box.times);
-      const isTiny = viewer.x(span[1]) - viewer.x(span[0]) < 1 || viewer.y(times[1]) - viewer.y(times[0]) < 1;
-      if (!isTiny) box.finding ? editor.resize(box.finding, { span, times }) : editor.draw({ span, times });
-    } else if (stretch) editor.edit({ action: this.mode, span: sorted(stretch) });
-    else if (new Set(points.map(([place]) => place)).size > 1) editor.edit({ action: "correct_back", points });
+    gesture.save(drag?.hasMoved ?? true);
+  }
+
+  /** Before another finding is selected. */
+  finishResizing() {
+    if (this.gesture?.finding) this.finish();
   }
 
   cancel() {
     clearTimeout(this.timer);
-    Object.assign(this, { box: null, stretch: null, points: [], drag: null });
+    Object.assign(this, { gesture: null, drag: null });
     this.viewer.redraw();
+    this.workspace.showStatus();
   }
 
   paint(context) {
-    const { viewer, stretch, points } = this, { plot } = viewer, { finding } = this.page;
+    const { viewer, gesture, unlabelled, workspace: { finding } } = this;
     context.save();
-    if (stretch) {
-      context.fillStyle = this.mode === "check" ? "#36a56355" : "#ffd45e55";
-      context.fillRect(viewer.x(stretch[0]), plot.top, viewer.x(stretch[1]) - viewer.x(stretch[0]), plot.height);
-    }
-    if (points.length) {
-      context.beginPath();
-      for (const [place, time] of [...points, this.hover ?? points[0]].sort((a, b) => a[0] - b[0])) context.lineTo(viewer.x(place), viewer.y(time));
-      Object.assign(context, { strokeStyle: "#4ff0f0", lineWidth: 2.5, lineJoin: "round" });
-      context.stroke();
-    }
-    if (this.box) this.paintBox(context, this.box);
-    else if (finding?.isPlaced && viewer.showsOverlay) this.paintBox(context, finding, finding);
+    gesture?.paint(context, this.hover);
+    if (unlabelled) paintBox(context, viewer, unlabelled);
+    else if (!(gesture instanceof BoxGesture) && finding?.isPlaced && viewer.showsOverlay) paintBox(context, viewer, finding, finding);
     context.restore();
-  }
-
-  /** With its grips, and with the top that the report gives: a little under the box's upper edge. */
-  paintBox(context, box, saved = null) {
-    const { viewer } = this, span = sorted(box.span), times = sorted(box.times);
-    const [left, right] = span.map((place) => viewer.x(place)), [upper, lower] = times.map((time) => viewer.y(time));
-    const run = viewer.runFor(span);
-    const topTime = saved?.topTime ?? Math.min(times[0] + run.margin, times[1]), y = viewer.y(topTime);
-    const depth = saved ? saved.top : run.depth && depthAt(run.depth, topTime);
-    Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.5 });
-    if (!saved) context.strokeRect(left, upper, right - left, lower - upper);
-    Object.assign(context, { fillStyle: "#fff", strokeStyle: "#000", lineWidth: 1 });
-    for (const x of [left, right]) {
-      const way = x === left ? -1 : 1, arrow = new Path2D(`M${x + way * 3} ${y}l${way * 9} -5v10z`);
-      context.fill(arrow);
-      context.stroke(arrow);
-      for (const edge of [upper, lower]) {
-        context.fillRect(x - 3.5, edge - 3.5, 7, 7);
-        context.strokeRect(x - 3.5, edge - 3.5, 7, 7);
-      }
-    }
-    context.fillStyle = "#ffe95c";
-    for (let x = Math.max(left, viewer.plot.left); x < Math.min(right, viewer.plot.left + viewer.plot.width); x += 6) context.fillRect(x, y - 0.5, 2, 1.5);
-    const top = depth !== null ? `${depth.toFixed(2)} m` : viewer.scene.isImage ? topTime.toFixed(0) : `${topTime.toFixed(1)} ns`;
-    const hasRoom = right + 110 < viewer.plot.left + viewer.plot.width;
-    context.textAlign = hasRoom ? "left" : "right";
-    label(context, say("page_top", { top }), hasRoom ? right + 16 : Math.max(left - 16, viewer.plot.left + 90), y + 4, "#fff");
   }
 }

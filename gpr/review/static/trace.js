@@ -29,7 +29,7 @@ export class TracePanel {
 
   draw() {
     const { viewer, canvas, point } = this, { plot } = viewer, width = canvas.clientWidth - 12;
-    if (!plot) return;
+    if (!plot || width <= 0) return;
     const context = cleared(canvas, canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
     const x = (value) => width / 2 + (clamp(value, -1, 1) * (width - 4)) / 2;
     const { from, to } = viewer, place = point && point.place >= from && point.place <= to ? point.place : (from + to) / 2;

@@ -1,45 +1,59 @@
 /* The state of the page: the line that is shown, as the server last sent it, and the finding that is selected. */
 
 import { Viewer } from "/viewer/viewer.js";
+import { askToRecalibrate } from "./dialogs.js";
+import { DisplaySettings } from "./display.js";
 import { Editor } from "./editor.js";
 import { Guide } from "./guide.js";
+import { drawCores, drawStretches } from "./layers.js";
 import { Link } from "./link.js";
-import { button, element, make, middle, say, settings, toast } from "./page.js";
+import { Notes } from "./notes.js";
+import { element, isOpen, middle, say, settings, toast } from "./page.js";
 import { classOf, showCard, showFindings, showLines, showStatus } from "./panels.js";
 import { Source } from "./tiles.js";
-import { MODES, Tools } from "./tools.js";
+import { Tools } from "./tools.js";
 import { TracePanel } from "./trace.js";
 
-export class Desk {
+export class Workspace {
   /** `line` and `range` say where to begin, if that is known. */
   constructor(line, range) {
-    Object.assign(this, { line, view: null, finding: null, missing: "" });
+    /** `wasOpen`: the finding had no verdict when it was selected. `refusal`: of an edit that had been waiting. */
+    Object.assign(this, { line, view: null, finding: null, wasOpen: false, refusal: "" });
     this.arrival = () => (range ? this.viewer.show(...range) : this.guide.toUnchecked(true));
-    const source = new Source((problem) => (this.missing = problem));
-    this.viewer = new Viewer(element("viewer"), source, settings.words);
-    this.viewer.layers.push((context) => this.paintStretches(context));
+    this.source = new Source();
+    this.viewer = new Viewer(element("viewer"), this.source, settings.words);
+    this.viewer.layers.push(...[drawStretches, drawCores].map((draw) => (context, viewer) => draw(context, viewer, this.view)));
     this.viewer.addEventListener("pick", ({ detail: { finding } }) => this.select(this.view.findings[finding?.number]));
+    this.display = new DisplaySettings(this.viewer, this.source);
     this.guide = new Guide(this, this.viewer);
     this.editor = new Editor(this);
+    this.notes = new Notes(this);
     this.tools = new Tools(this, this.viewer);
     this.trace = new TracePanel(element("trace"), this.viewer);
     this.link = new Link(this);
   }
 
   get isBusy() {
-    return this.tools.isBusy;
+    return this.tools.isBusy || element("recalibrating").open;
+  }
+
+  /** This line's raw files that cannot be shown. */
+  get rawFaults() {
+    return this.link.status?.rawFaults.filter(({ line }) => line === this.view?.line) ?? [];
   }
 
   show(view) {
     const { viewer, finding: before, arrival } = this, isSameLine = view.line === this.view?.line;
     Object.assign(this, { view, line: view.line, arrival: null });
     if (view.scene) viewer.setScene(view.scene);
-    const same = isSameLine && before ? view.findings.filter(({ keys }) => keys.includes(before.keys[0])) : [];
-    [this.finding] = same.sort((a, b) => Math.abs(a.span[0] - before.span[0]) - Math.abs(b.span[0] - before.span[0]));
+    // One that another tab has deleted stays while its note is written, or the next letters would act as keys.
+    const same = isSameLine && view.findings.find(({ key }) => key === before?.key);
+    this.finding = same || (this.notes.isWriting ? before : null);
+    if (!isSameLine) this.tools.arrive();
     this.render();
     if (view.touched) this.guide.reveal(view.touched);
     else arrival?.();
-    element("lines").children[view.line].scrollIntoView({ block: "nearest" });
+    if (!isSameLine) element("lines").children[view.line].scrollIntoView({ block: "nearest" });
   }
 
   render() {
@@ -59,46 +73,31 @@ export class Desk {
   }
 
   showStatus() {
-    if (this.wasLost && !this.link.isLost) {
-      this.viewer.mosaic.cache.clear(); // of the tiles that failed meanwhile
+    const faults = [this.link.fault, ...this.rawFaults.map(({ fingerprint }) => fingerprint)].filter(Boolean);
+    if (this.faults?.some((fault) => !faults.includes(fault))) {
+      this.source.retry();
+      this.viewer.mosaic.cache.forgetFailed();
       this.viewer.redraw();
     }
-    this.wasLost = this.link.isLost;
+    this.faults = faults;
     showStatus(this);
   }
 
-  showTool() {
-    const { tool, mode } = this.tools;
-    for (const name of Object.keys(MODES)) button(name).ariaPressed = name === tool;
-    const choice = (name) => make("button", { ariaPressed: name === mode, onclick: () => this.tools.choose(tool, name) }, say(`page_${name}`));
-    element("modes").replaceChildren(...MODES[tool].map(choice));
-    element("hint").textContent = element("hint").title = say(`page_hint_${mode ?? tool}`);
+  refused(refusal, edit, hasWaited) {
+    const text = refusal.isConflict ? say("page_conflict") : say("page_refused", { problem: refusal.message });
+    if (edit.action === "note") this.notes.keep(edit);
+    if (hasWaited) this.refusal = text; // nobody may be looking by now
+    else toast(text, true);
   }
 
-  paintStretches(context) {
-    const { viewer, view } = this, bottom = viewer.plot.top + viewer.plot.height;
-    for (const [spans, colour, above, height] of [[view.checked, "#36c46e", 7, 7], [view.corrected, "#4ff0f0", 12, 4]]) {
-      context.fillStyle = colour;
-      for (const [from, to] of spans) context.fillRect(viewer.x(from), bottom - above, viewer.x(to) - viewer.x(from), height);
-    }
-  }
-
-  refused(refusal, edit) {
-    toast(refusal.isConflict ? say("page_conflict") : say("page_refused", { problem: refusal.message }), true);
-    if (edit.action !== "note") return;
-    // Nothing that was typed is lost: it comes back under the other tab's note, to be saved or not.
-    this.arrival = () => {
-      const finding = this.view.findings.find(({ keys }) => keys.includes(edit.key)) ?? this.finding;
-      if (!finding) return toast(edit.text, true);
-      this.select(finding);
-      element("note").focus();
-      element("note").value = [finding.note, edit.text].filter(Boolean).join("\n");
-    };
+  askToRecalibrate(rows, edit) {
+    askToRecalibrate(rows, () => this.link.send({ ...edit, may_recalibrate: true }));
   }
 
   select(finding) {
-    if (this.tools.box) this.tools.finish();
+    this.tools.finishResizing();
     element("note").blur();
+    if (finding?.key !== this.finding?.key) this.wasOpen = Boolean(finding && isOpen(finding));
     this.finding = finding ?? null;
     if (finding) this.trace.show({ place: middle(finding.span), time: finding.topTime });
     this.render();
@@ -107,6 +106,7 @@ export class Desk {
   /** `arrival` runs when it is shown. */
   openLine(index, arrival = null) {
     this.tools.finish();
+    if (this.tools.isBusy) return; // a box waits for its class
     element("note").blur();
     Object.assign(this, { line: index, arrival });
     this.link.refresh();

@@ -51,16 +51,22 @@ export function drawBack(context, viewer) {
   context.stroke();
 }
 
+const STEEL = { rebar: { colour: "#ff8a3d", radius: 2.6 }, arches: { colour: "#b98cff", radius: 5 } };
+
+/** The indices of the bars or the arches in sight, or null where they would run together. */
+export function steelInSight(viewer, kind) {
+  const [from, to] = picksInSight(viewer.picks[kind], viewer);
+  return (to - from) * STEEL[kind].radius > 0.8 * viewer.plot.width ? null : [from, to];
+}
+
 export function drawSteel(context, viewer) {
-  const { rebar, arches } = viewer.picks;
-  for (const [picks, colour, radius] of [[rebar, "#ff8a3d", 2.6], [arches, "#b98cff", 5]]) {
-    const [from, to] = picksInSight(picks, viewer);
-    if ((to - from) * radius > 0.8 * viewer.plot.width) continue; // they would run together
+  for (const [kind, { colour, radius }] of Object.entries(STEEL)) {
+    const picks = viewer.picks[kind], [from, to] = steelInSight(viewer, kind) ?? [0, 0];
     context.beginPath();
     for (let i = from; i < to; i++) {
       const x = viewer.x(picks.places[i]), y = viewer.y(picks.times[i] / 100);
       context.moveTo(x + radius, y);
-      if (picks === rebar) context.arc(x, y, radius, 0, 2 * Math.PI);
+      if (kind === "rebar") context.arc(x, y, radius, 0, 2 * Math.PI);
       else for (const [dx, dy] of [[0, 1], [-1, 0], [0, -1], [1, 0]]) context.lineTo(x + dx * radius, y + dy * radius);
     }
     Object.assign(context, { fillStyle: colour, strokeStyle: "#000a", lineWidth: 1.5 });

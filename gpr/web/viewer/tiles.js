@@ -63,6 +63,11 @@ export class TileCache {
     return entry;
   }
 
+  /** So that they are asked for again. */
+  forgetFailed() {
+    for (const [key, { image, isSettled }] of this.entries) if (isSettled && !image) this.entries.delete(key);
+  }
+
   clear() {
     this.entries.clear();
   }
