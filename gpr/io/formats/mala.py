@@ -107,8 +107,8 @@ def _channel_offset_m(fields: Fields, key: str, records: Records) -> float | Non
 def _mrk_marks(path: Path) -> tuple[int, ...]:
     """After any `KEY:value` lines, each row of a `.mrk` begins with its trace, counted from 1."""
     lines = as_text(optional_sidecar(path, ".mrk")).splitlines()
-    rows = [line for line in lines if line.strip() and not re.match(r"[A-Za-z ]+:", line)]
-    found = [mark for row in rows if (mark := re.match(r"\s*(\d{1,9})(?:[\s,;]|$)", row))]
+    rows = [line for line in lines if line.strip() and not re.match(r'"?[A-Za-z ]+:', line)]
+    found = [mark for row in rows if (mark := re.match(r'[\s"]*(\d{1,9})(?:\.0+)?(?:[\s,;"]|$)', row))]
     if len(found) < len(rows):
         warn(path, f"{len(rows) - len(found)} rows of its .mrk file name no trace, and were left out")
     return tuple(max(int(mark[1]) - 1, 0) for mark in found)

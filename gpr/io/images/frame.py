@@ -5,6 +5,7 @@ import numpy as np
 #: How far from the margin's colour a pixel must be, in levels of 255, to be more than JPEG noise.
 _INK = 24
 _LEAST_SHARE = 0.15
+_RIM = 12
 
 
 def margin_colour(pixels: np.ndarray) -> np.ndarray | None:
@@ -39,9 +40,18 @@ def find_frame(pixels: np.ndarray) -> tuple[slice, slice]:
     plot = ink[rows, columns]
     # Strong echoes also make solid lines, but those of a bare plot reach its sides.
     is_inset = [columns.start > 0, columns.stop < width, rows.start > 0, rows.stop < height]
-    is_filled = plot.mean() > 0.9 and any(is_inset[:2])
+    is_filled = plot.mean() > 0.9 and any(is_inset[:2]) and _is_cut_off(ink, rows, columns)
     is_outlined = all(is_inset) and min(side.mean() for side in _sides(plot)) > 0.9
     return (rows, columns) if (is_filled or is_outlined) and plot.size >= _LEAST_SHARE * ink.size else whole
+
+
+def _is_cut_off(ink: np.ndarray, rows: slice, columns: slice) -> bool:
+    """Whether the ink ends at these sides but for ticks and labels. Echoes would fade instead."""
+    near = ink[
+        max(rows.start - _RIM, 0) : rows.stop + _RIM, max(columns.start - _RIM, 0) : columns.stop + _RIM
+    ]
+    inside = ink[rows, columns]
+    return bool(near.sum() - inside.sum() <= 0.3 * (near.size - inside.size))
 
 
 def _sides(array: np.ndarray) -> tuple[np.ndarray, ...]:

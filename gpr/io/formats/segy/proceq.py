@@ -1,7 +1,9 @@
 """The CSV that Proceq's apps export beside their SEG-Y. It has the exact interval, and the only spacing."""
 
 import csv
+import math
 import re
+import unicodedata
 from pathlib import Path
 
 from gpr.io.notices import warn
@@ -11,9 +13,8 @@ from gpr.io.spacing import METRES
 
 _SETTINGS_BYTES = 1 << 16
 _SETTING = re.compile(
-    r'^"?(Sampling Rate|Repetition Rate|Antenna Spacing|Scan Length)'
-    r' \[(?:scans/)?([\w/]+)\]"?([\t,;])([^\r\n]*)',
-    re.MULTILINE,
+    r'[\s"]*(Sampling Rate|Repetition Rate|Antenna Spacing|Scan Length)'
+    r' \[(?:scans/)?([\w/]+)\][ "]*([\t,;])(.*)'
 )
 
 
@@ -42,13 +43,24 @@ def _settings(path: Path) -> dict[str, tuple[str, list[float]]]:
     """Each one's unit and values. One CSV serves `scan_L001.sgy` and `scan_L002_HF.sgy` as `scan.csv`."""
     stems = dict.fromkeys(path.stem.rsplit("_", parts)[0] for parts in range(3))
     for sidecar in filter(None, (in_any_case(path.with_name(f"{stem}.csv")) for stem in stems)):
+        text = unicodedata.normalize("NFKC", as_text(read_at(sidecar, 0, _SETTINGS_BYTES)))
         settings = {}
-        content = read_at(sidecar, 0, _SETTINGS_BYTES)
-        for key, unit, separator, rest in _SETTING.findall(as_text(content)):
-            cells = next(csv.reader([rest.strip()], delimiter=separator), [])
-            numbers = (re.fullmatch(r"\d{1,9}(?:\.\d+)?", cell.strip().replace(",", ".")) for cell in cells)
-            if values := [float(number[0]) for number in numbers if number and float(number[0])]:
+        for key, unit, separator, rest in (m.groups() for m in map(_SETTING.match, text.splitlines()) if m):
+            cells = next(csv.reader([rest], delimiter=separator), [])
+            if values := [value for value in map(_positive, cells) if value]:
                 settings[key] = unit, values
+            elif key.endswith("Rate"):
+                warn(
+                    path, f"{key} in {sidecar.name} is {rest[:20]!r}, not a number above 0, and was left out"
+                )
         if settings:
             return settings
     return {}
+
+
+def _positive(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return value if 0 < value < math.inf else None
