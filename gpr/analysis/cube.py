@@ -47,6 +47,10 @@ class Cube:
     lines: tuple[CubeLine, ...]
     steps: tuple[Applied, ...]
 
+    @property
+    def cell_m(self) -> float:
+        return float(np.diff(self.x_m[:2]).sum() or np.diff(self.y_m[:2]).sum() or 1)
+
     def slice(self, from_ns: float, to_ns: float) -> np.ndarray:
         """The mean over a range of times, as y x x."""
         rows = np.flatnonzero((self.time_ns >= from_ns - 1e-6) & (self.time_ns <= to_ns + 1e-6))

@@ -28,7 +28,7 @@ def read_traces(header: Header, traces: np.ndarray) -> np.ndarray:
     return np.interp(traces, origin.traces, origin.read_traces) if origin.traces else traces
 
 
-def _own_traces(header: Header, traces: np.ndarray) -> np.ndarray:
+def own_traces(header: Header, traces: np.ndarray) -> np.ndarray:
     """The inverse of `read_traces`."""
     origin = header.origin
     way = 1 if not origin.traces or origin.read_traces[0] <= origin.read_traces[-1] else -1
@@ -151,7 +151,7 @@ class Picks:
 
     def targets_on(self, line: Line) -> list[tuple[Target, float, float]]:
         """Each target that lies on the line, with its trace and its time."""
-        traces = _own_traces(line.header, np.array([target.trace for target in self.targets]))
+        traces = own_traces(line.header, np.array([target.trace for target in self.targets]))
         return [
             (target, trace, target.time_ns - _zero_ns(line))
             for target, trace in zip(self.targets, traces.tolist(), strict=True)

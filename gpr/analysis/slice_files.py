@@ -45,7 +45,7 @@ def slices_figure(
     figure.set_layout_engine("none")
     margins = {"left": 0.045, "right": 0.99, "bottom": 0.85 / inches[1], "top": 1 - 0.6 / inches[1]}
     grid = figure.add_gridspec(down, across, wspace=0.07, hspace=0.33 / (width * shape), **margins)
-    half_m = (np.diff(cube.x_m[:2]).sum() or np.diff(cube.y_m[:2]).sum() or 1) / 2
+    half_m = cube.cell_m / 2
     extent = (cube.x_m[0] - half_m, cube.x_m[-1] + half_m, cube.y_m[0] - half_m, cube.y_m[-1] + half_m)
     for index, span in enumerate(ranges):
         ax, plane = figure.add_subplot(grid[index]), cube.slice(*span)
@@ -86,7 +86,7 @@ def _write_maps(cube: Cube, folder: Path) -> list[Path]:
     """North up, since many programs ignore a raster's rotation. Each pixel takes the nearest cell."""
     assert cube.frame
     rasterio, (rows, columns) = map_library("rasterio"), cube.amplitude.shape[1:]
-    cell_m = float(np.diff(cube.x_m[:2]).sum() or np.diff(cube.y_m[:2]).sum() or 1)
+    cell_m = cube.cell_m
     corners = cube.frame.on_map(cube.x_m[[0, -1, 0, -1]], cube.y_m[[0, 0, -1, -1]])
     west, north = corners.real.min() - cell_m, corners.imag.max() + cell_m
     width, height = (int(np.ptp(side) / cell_m) + 3 for side in (corners.real, corners.imag))

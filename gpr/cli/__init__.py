@@ -11,6 +11,7 @@ from gpr.cli import training
 COMMANDS = (
     "demo",
     "info",
+    "view",
     "convert",
     "slices",
     "survey",

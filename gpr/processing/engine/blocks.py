@@ -42,6 +42,10 @@ class LazyLine:
         """These traces in one piece. The array is the caller's to change."""
         raise NotImplementedError
 
+    def thinned(self, traces: np.ndarray) -> np.ndarray:
+        """These traces for an overview: quick however far apart they are, as no neighbour is read."""
+        raise NotImplementedError
+
     def choosing(self, **chosen: Any) -> "LazyLine":
         self.chosen = chosen
         return self
@@ -112,6 +116,11 @@ class _Source(LazyLine):
                 _bridge(traces[:, index])
         return traces
 
+    def thinned(self, traces: np.ndarray) -> np.ndarray:
+        with self._lock:
+            stored = [self._line.traces(trace, trace + 1)[:, 0] for trace in traces.tolist()]
+        return _Source(Radargram(np.array(stored).T)).block(0, len(traces))
+
 
 def _bridge(trace: np.ndarray) -> None:
     """Interpolate over samples that are not numbers. A trace that is mostly such is dead."""
@@ -138,6 +147,9 @@ class TraceWise(LazyLine):
     def block(self, start: int, stop: int) -> np.ndarray:
         return self.function(self.parent.block(start, stop))
 
+    def thinned(self, traces: np.ndarray) -> np.ndarray:
+        return self.function(self.parent.thinned(traces))
+
     @cached_property
     def usual_spread(self) -> np.ndarray:
         return self.function(self.parent.usual_spread.copy(order="F"))
@@ -155,6 +167,9 @@ class Neighbourly(LazyLine):
     def block(self, start: int, stop: int) -> np.ndarray:
         low, high = max(start - self._reach, 0), min(stop + self._reach, self.shape[1])
         return self._function(self._parent.block(low, high))[:, start - low : stop - low]
+
+    def thinned(self, traces: np.ndarray) -> np.ndarray:
+        return self._parent.thinned(traces)
 
 
 def check_reach(samples: int, reach: int) -> None:
@@ -175,13 +190,17 @@ class Rearranged(LazyLine):
         shape: tuple[int, int],
         block: Callable[[int, int], np.ndarray],
         block_traces: int,
+        thinned: Callable[[np.ndarray], np.ndarray],
     ) -> None:
         super().__init__(header, shape)
         self.block_traces = max(block_traces, 1)
-        self._block = block
+        self._block, self._thinned = block, thinned
 
     def block(self, start: int, stop: int) -> np.ndarray:
         return self._block(start, stop)
+
+    def thinned(self, traces: np.ndarray) -> np.ndarray:
+        return self._thinned(traces)
 
 
 def lazy(line: Line) -> LazyLine:

@@ -105,6 +105,7 @@ def crop(
             (line.shape[0], last - first),
             lambda start, stop: whole.block(first + start, first + stop),
             line.block_traces,
+            lambda traces: whole.thinned(first + traces),
         )
     top, bottom, start_ns = 0, line.shape[0], header.start_ns
     if from_ns is not None or to_ns is not None:
@@ -123,6 +124,7 @@ def reverse(line: LazyLine) -> LazyLine:
         line.shape,
         lambda start, stop: np.asfortranarray(line.block(count - stop, count - start)[:, ::-1]),
         line.block_traces,
+        lambda traces: line.thinned(count - 1 - traces),
     )
 
 
@@ -147,7 +149,13 @@ def stack(line: LazyLine, *, traces: Count = 2) -> LazyLine:
 
     header = _moved(line, lambda trace: (trace - (traces - 1) / 2) / traces, count)
     header = replace(header, dx_m=header.dx_m and header.dx_m * traces)
-    return Rearranged(header, (line.shape[0], count), block, sound.block_traces // traces)
+    return Rearranged(
+        header,
+        (line.shape[0], count),
+        block,
+        sound.block_traces // traces,
+        lambda runs: line.thinned(runs * traces),
+    )
 
 
 @Step
@@ -231,4 +239,10 @@ def respaced(
 
     marks = _marks(np.minimum(np.interp(line.header.marks, known, known_m) / dx_m, count - 1), count)
     header = replace(_moved(line, place_of, count, known), dx_m=dx_m, marks=marks)
-    return Rearranged(header, (line.shape[0], count), block, int(sound.block_traces / max(strides.max(), 1)))
+    return Rearranged(
+        header,
+        (line.shape[0], count),
+        block,
+        int(sound.block_traces / max(strides.max(), 1)),
+        lambda traces: line.thinned(np.interp(dx_m * traces, known_m, known).round().astype(int)),
+    )

@@ -87,6 +87,9 @@ class _LessWindows(LazyLine):
         traces -= (weights.astype(np.float32) @ ringing.T).T
         return traces
 
+    def thinned(self, traces: np.ndarray) -> np.ndarray:
+        return self._linear_steps(self._source.thinned(traces))
+
     def _medians(self, raw: np.ndarray, middles: np.ndarray) -> np.ndarray:
         """For each window, the median of its cells' mean traces. Dead traces do not count."""
         cell, alive = self._cell, is_live(raw).astype(np.float32)

@@ -43,17 +43,20 @@ def topography(line: LazyLine, *, average_points: Count | None = None) -> LazyLi
             "put depth:dz_m=VALUE first"
         )
 
-    def block(start: int, stop: int) -> np.ndarray:
-        traces, lower = level.block(start, stop).T, part[start:stop, None].astype(np.float32)
-        hung = np.zeros((stop - start, rows), np.float32)
-        places = np.arange(stop - start)[:, None], whole[start:stop, None].astype(int) + np.arange(samples)
-        hung[places] = traces * (1 - lower)
-        hung[:, 1:][places] += traces * lower
-        return hung.T
+    def hung(block: np.ndarray, traces: np.ndarray | slice) -> np.ndarray:
+        lower, result = part[traces, None].astype(np.float32), np.zeros((block.shape[1], rows), np.float32)
+        places = np.arange(len(result))[:, None], whole[traces, None].astype(int) + np.arange(samples)
+        result[places] = block.T * (1 - lower)
+        result[:, 1:][places] += block.T * lower
+        return result.T
 
-    header = replace(level.header, datum_m=datum_m)
-    hung = Rearranged(header, (rows, count), block, level.block_traces * samples // rows)
-    return hung.choosing(average_points=average_points)
+    return Rearranged(
+        replace(level.header, datum_m=datum_m),
+        (rows, count),
+        lambda start, stop: hung(level.block(start, stop), slice(start, stop)),
+        level.block_traces * samples // rows,
+        lambda traces: hung(level.thinned(traces), traces),
+    ).choosing(average_points=average_points)
 
 
 def _averaged(values: np.ndarray, reach: int) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""`gpr view`: a page for processing, picking and slices, on the server and the viewer of `gpr.web`."""
