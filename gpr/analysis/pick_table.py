@@ -12,8 +12,8 @@ from gpr.analysis.picks import Picks
 from gpr.analysis.positions import has_positions, track
 from gpr.io.csv_table import text_cell, write_csv
 from gpr.physics import echo_depth_m, speed_m_per_ns
-from gpr.processing import antenna_offset_m, lazy, usable_permittivity
-from gpr.processing.steps.depth import timed
+from gpr.processing import antenna_offset_m, lazy
+from gpr.processing.steps.depth import permittivity_was_set, timed
 from gpr.radargram import Line
 
 
@@ -33,8 +33,9 @@ class Measured(NamedTuple):
 def measure(picks: Picks, line: Line) -> list[Measured]:
     """The layers from the top down, and then the targets.
 
-    A layer with no permittivity of its own takes the line's, if that can be trusted. Where a reflector above
-    has no pick, the thickness is unknown, and so is the depth unless the permittivities are the same.
+    A layer with no permittivity of its own takes one that was given or fitted for the line, never the file's.
+    Where a reflector above has no pick, the thickness is unknown, and so is the depth unless the
+    permittivities are the same.
 
     >>> for layer in measure(picks, line):
     ...     print(layer.name, numpy.nanmean(layer.thickness_m))
@@ -42,7 +43,7 @@ def measure(picks: Picks, line: Line) -> list[Measured]:
     if not picks.layers and not picks.targets:
         return []
     offset_m = antenna_offset_m(timed(lazy(line))[0].header) or 0.0
-    usual = usable_permittivity(line.header) or np.nan
+    usual = (permittivity_was_set(line.header) and line.header.permittivity) or np.nan
     times = {name: t for name in picks.layers if np.isfinite(t := picks.times_ns(line, name)).any()}
     layers: list[Measured] = []
     for name in sorted(times, key=lambda name: sum(_is_over(other, times[name]) for other in times.values())):

@@ -12,6 +12,8 @@ from gpr_utils.jit import cached_njit
 
 #: A trace holds the echo if it is this like the last ones, and this strong against them and the first.
 _LEAST_LIKENESS, _LEAST_OF_RECENT, _LEAST_OF_FIRST = 0.7, 0.35, 0.15
+#: Against the pulse round it, the lobe keeps this part of its height, or it has become a side lobe of another.
+_LEAST_PROMINENCE = 0.6
 #: How much of the remembered pulse and dip each trace replaces.
 _LEARNING = 0.15
 #: The echo is lost once it has been missing for about this far, in wavelengths, or this many traces.
@@ -35,7 +37,10 @@ def follow(line: LazyLine, trace: int, row: float) -> tuple[int, np.ndarray]:
 
     def one_way(spans: list[tuple[int, int]], way: int) -> np.ndarray:
         pulse = (sign * np.pad(seed, half)[peak : peak + 2 * half + 1]).astype(float)
-        state, parts = np.array([first, 0, 0, 0, np.linalg.norm(pulse)]), [np.empty((0, 2))]
+        state, parts = (
+            np.array([first, 0, 0, 0, np.linalg.norm(pulse), pulse[half] / np.abs(pulse).max()]),
+            [np.empty((0, 2))],
+        )
         for start, stop in spans:
             traces = np.ascontiguousarray(sign * line.traces(start, stop).T[::way], np.float32)
             parts.append(_advance(traces, pulse, state, max(period / 4, 1.5), float(patience)))
@@ -58,8 +63,8 @@ def _advance(
 ) -> np.ndarray:
     """For each trace until the echo is lost, its row (NaN if it is missing) and the doubt so far.
 
-    `state` is the last row, the dip, the doubt, the traces since that row, and the first pulse's size. It
-    and `pulse` are brought up to date.
+    `state` is the last row, the dip, the doubt, the traces since that row, and the first pulse's size
+    and prominence. It and `pulse` are brought up to date.
     """
     result, half, samples = np.full((len(traces), 2), np.nan), len(pulse) // 2, traces.shape[1]
     window = np.zeros(len(pulse))
@@ -82,6 +87,7 @@ def _advance(
             size = match / np.sqrt(remembered)
             least = max(_LEAST_OF_RECENT * np.sqrt(remembered), _LEAST_OF_FIRST * state[4])
             is_found = size > least and size > _LEAST_LIKENESS * np.sqrt(energy)
+            is_found = is_found and trace[best] > _LEAST_PROMINENCE * state[5] * np.abs(window).max()
         if is_found:
             above, top, below = trace[best - 1], trace[best], trace[best + 1]
             place = best + (below - above) / (2 * (2 * top - above - below))

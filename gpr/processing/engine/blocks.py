@@ -43,8 +43,8 @@ class LazyLine:
         raise NotImplementedError
 
     def thinned(self, traces: np.ndarray) -> np.ndarray:
-        """These traces for an overview: quick however far apart they are, as no neighbour is read."""
-        raise NotImplementedError
+        """These traces for an overview, in which a step may leave out what it needs their neighbours for."""
+        return np.hstack([self.block(trace, trace + 1) for trace in traces.tolist()])
 
     def choosing(self, **chosen: Any) -> "LazyLine":
         self.chosen = chosen
@@ -190,11 +190,11 @@ class Rearranged(LazyLine):
         shape: tuple[int, int],
         block: Callable[[int, int], np.ndarray],
         block_traces: int,
-        thinned: Callable[[np.ndarray], np.ndarray],
+        thinned: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> None:
         super().__init__(header, shape)
         self.block_traces = max(block_traces, 1)
-        self._block, self._thinned = block, thinned
+        self._block, self._thinned = block, thinned or super().thinned
 
     def block(self, start: int, stop: int) -> np.ndarray:
         return self._block(start, stop)
