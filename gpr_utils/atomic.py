@@ -14,6 +14,7 @@ from pathlib import Path
 _PREFIX = ".partial-"
 #: Whether another computer's writer still runs cannot be asked, so its file is left for this long.
 _ABANDONED_AFTER_S = 24 * 3600
+_RETRY_WAITS_S = (0.02, 0.1, 0.4)
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def atomic_path(path: str | os.PathLike[str], *, flush: bool = True) -> Iterator
         yield partial
         if flush:
             _flush(partial)
-        partial.replace(path)
+        _replace(partial, path)
         if flush:
             _flush_names(path.parent)
     except OSError as error:
@@ -58,6 +59,20 @@ def remove_leftovers(folder: Path) -> None:
 
 
 _sweep_once = cache(remove_leftovers)
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while either file is open: briefly in a virus scanner, and for good in Excel."""
+    for wait_s in _RETRY_WAITS_S:
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(wait_s)
+    try:
+        partial.replace(path)
+    except PermissionError as error:
+        cause = "it is open in another program, or read-only; close it and run this again"
+        raise PermissionError(error.errno, cause, str(path)) from error
 
 
 def _host() -> str:

@@ -82,5 +82,6 @@ def history_from_json(text: str | bytes) -> tuple[Applied, ...]:
 
 
 def check_version(found: float, known: int) -> None:
-    if found != known:
+    """Versions count from 1, and a reader takes every earlier one too."""
+    if found not in range(1, known + 1):
         raise InputError(f"its format version is {found:g}, and this gpr-toolkit reads {known}; upgrade it")

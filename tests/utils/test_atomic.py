@@ -58,3 +58,22 @@ def test_an_error_names_the_users_file(tmp_path):
     with pytest.raises(OSError) as error, atomic_path(tmp_path / "a.csv") as partial:
         partial.write_text("whole")
     assert error.value.filename == str(tmp_path / "a.csv")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace these")
+@pytest.mark.parametrize("is_open", [True, False])
+def test_an_open_or_read_only_file_is_named_and_kept(tmp_path, is_open):
+    (path := tmp_path / "缺陷.csv").write_text("earlier")
+    file = path.open() if is_open else path.chmod(0o444)
+    with (
+        pytest.raises(PermissionError, match="open in another program") as error,
+        atomic_path(path) as partial,
+    ):
+        partial.write_text("later")
+    if file:
+        file.close()
+    assert (error.value.filename, path.read_text(), list(tmp_path.iterdir())) == (
+        str(path),
+        "earlier",
+        [path],
+    )
