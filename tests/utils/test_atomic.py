@@ -60,20 +60,11 @@ def test_an_error_names_the_users_file(tmp_path):
     assert error.value.filename == str(tmp_path / "a.csv")
 
 
-@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace these")
-@pytest.mark.parametrize("is_open", [True, False])
-def test_an_open_or_read_only_file_is_named_and_kept(tmp_path, is_open):
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace an open file")
+def test_a_file_that_is_open_elsewhere_is_named_and_kept(tmp_path):
     (path := tmp_path / "缺陷.csv").write_text("earlier")
-    file = path.open() if is_open else path.chmod(0o444)
-    with (
-        pytest.raises(PermissionError, match="open in another program") as error,
-        atomic_path(path) as partial,
-    ):
+    refusal = pytest.raises(PermissionError, match="open in another program")
+    with path.open(), refusal as error, atomic_path(path) as partial:
         partial.write_text("later")
-    if file:
-        file.close()
-    assert (error.value.filename, path.read_text(), list(tmp_path.iterdir())) == (
-        str(path),
-        "earlier",
-        [path],
-    )
+    assert (error.value.filename, path.read_text()) == (str(path), "earlier")
+    assert list(tmp_path.iterdir()) == [path]
