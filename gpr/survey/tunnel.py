@@ -79,15 +79,12 @@ def read_tunnel(table: TomlTable, alignment: Alignment, positions: Iterable[str]
             arcs_m[position_key(name)] = arc_m
     tunnel = Tunnel(pours, radius_m, arcs_m)
     if tunnel.has_section and arcs.is_sound:
-        places_m = {name: tunnel.arc_m(name) for name in named.values()}
-        known_m = [arc_m for arc_m in places_m.values() if arc_m is not None]
-        if unknown := [name for name, arc_m in places_m.items() if arc_m is None]:
-            arcs.complain(f"give the distance round the arc from the crown for {', '.join(unknown)}")
-        elif not known_m:
+        known_m = [arc_m for name in named if (arc_m := tunnel.arc_m(name)) is not None]
+        if not named:
             table.complain("radius_m places lines by their position, and no file has one")
         elif len(set(known_m)) < len(known_m):
             arcs.complain("two positions lie at the same distance; those left of the crown are negative")
-        elif radius_m and np.ptp(known_m) >= 2 * math.pi * radius_m:
+        elif radius_m and known_m and np.ptp(known_m) >= 2 * math.pi * radius_m:
             arcs.complain(f"the distances span more than the whole circle of radius {radius_m:g} m")
     return tunnel
 
