@@ -1,1 +1,1 @@
-"""What `gpr detect` hands to the user: the page, the workbook and the CSV tables."""
+"""One model of the report (`content`), and its writers: page, workbook, Word, DXF and CSV."""

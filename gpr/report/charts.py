@@ -1,22 +1,34 @@
-"""The geometry of the unrolled plan and of the thickness charts. The template draws them as SVG."""
+"""The geometry of the unrolled plan and of the thickness charts. The page and the document each draw it."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpr.acceptance import Acceptance
 from gpr.plot.axes import ticks
 from gpr.processing.estimators.curves import true_runs
 from gpr.report.naming import Naming
 from gpr.report.table import text_width
-from gpr.survey.chainage import format_chainage
 from gpr.survey.grading.coverage import unassessed_for
+from gpr.survey.grading.picks import THICKNESS_STEP_M
 from gpr.survey.grading.results import LineResult, Results
+from gpr.survey.grading.spans import difference, union
+from gpr.survey.grading.thickness import point_spans
 from gpr.survey.positions import position_key
 
 WIDTH, CHART_HEIGHT = 860, 120
+#: Of what the plan and the charts show, by its phrase's key.
+COLOURS = {
+    "assessed": "#dce8f1", "checked": "#b4e0c2", "doubtful": "#f3dfae", "unassessed": "#8a94a3",
+    "under_design": "#6b3fa0", "one_body": "#c9bfc6", "measured": "#1565a8", "range": "#c4d9ea",
+    "design": "#c62f25", "core": "#1c2733", "thin_points": "#dcc9f2", "unmeasured": "#5a6675",
+    "corrected": "#0e8f8f", "pour_accepted": "#a9dcb6", "pour_rejected": "#f2a59d",
+    "pour_undecided": "#dfe3e9",
+}  # fmt: skip
 _SHEET_M, _MOST_SHEETS = 200, 10
 #: A long line's chart shows the range of each of this many bins.
 _BINS = 430
@@ -26,6 +38,26 @@ _NAME_WIDTH = 18
 #: Left edge and width.
 Bar = tuple[float, float]
 Ticks = list[tuple[float, str]]
+#: Points, as rows of x and y.
+Curve = np.ndarray
+
+
+class KeyEntry(NamedTuple):
+    text: str
+    colour: str
+    #: A key of `COLOURS`, or empty for a class of defect.
+    kind: str = ""
+
+
+class Marker(NamedTuple):
+    """A defect or a pour on the plan."""
+
+    bar: Bar
+    number: int
+    colour: str
+    text: str
+    #: Whether there is room to write its number.
+    has_room: bool
 
 
 @dataclass(frozen=True)
@@ -43,22 +75,27 @@ class Along:
         return min(left, WIDTH - least), round(max(right - left, least), 1)
 
     def bars(self, spans: ArrayLike) -> list[Bar]:
+        """Each is wide enough to see, and those that then touch are one: none is ever left out."""
         inside = np.reshape(spans, (-1, 2))
-        inside = inside[(inside[:, 1] > self.low) & (inside[:, 0] < self.high)]
-        return [bar for span in inside.tolist() if (bar := self.bar(*span))]
+        left, right = self.x(inside[(inside[:, 1] > self.low) & (inside[:, 0] < self.high)]).T
+        left = np.minimum(left, WIDTH - 1)
+        merged = union(np.column_stack([left, np.maximum(right, left + 1)]))
+        return [(start, round(end - start, 1)) for start, end in merged.tolist()]
 
-    def ticks(self, unit: str, naming: Naming) -> Ticks:
-        values = ticks(self.low, self.high, 8)
+    def ticks(self, unit: str, naming: Naming, most: int = 8) -> Ticks:
+        values = ticks(self.low, self.high, most)
         if unit != "chainage":
             return [(float(self.x(value)), f"{value:.10g}") for value in values]
         found: Ticks = []
         for stretch in naming.alignment.stretches:  # round chainages, on each side of a break
-            values = ticks(self.low + stretch.shift_m, self.high + stretch.shift_m, 8)
+            values = ticks(self.low + stretch.shift_m, self.high + stretch.shift_m, most)
             digits = int(any(value % 1 for value in values))
             for value in values:
                 x = float(self.x(at_m := value - stretch.shift_m))
-                if stretch.from_m <= at_m <= stretch.to_m and (not found or x - found[-1][0] > WIDTH / 11):
-                    found.append((x, format_chainage(value, stretch.prefix, digits)))
+                is_apart = not found or x - found[-1][0] > WIDTH / (1.4 * most)
+                if stretch.from_m <= at_m <= stretch.to_m and is_apart:
+                    is_end = at_m == stretch.to_m
+                    found.append((x, naming.chainage(at_m, is_end, digits)))
         return found
 
 
@@ -67,12 +104,13 @@ class Lane:
     name: str
     #: The same in one or two rows that fit.
     rows: list[str]
-    whole: list[Bar]
-    blind: list[Bar]
+    #: By their keys in `COLOURS`, each drawn over those before it.
+    bands: dict[str, list[Bar]]
     thin: list[Bar]
-    checked: list[Bar]
-    #: Each with its number, its colour, its description, and whether there is room to write the number.
-    defects: list[tuple[Bar, int, str, str, bool]]
+    defects: list[Marker]
+    #: Where a body goes on to the lane above, and to the lane below.
+    above: list[Bar]
+    below: list[Bar]
 
 
 @dataclass(frozen=True)
@@ -80,40 +118,118 @@ class Sheet:
     unit: str
     ticks: Ticks
     lanes: list[Lane]
+    #: Each is coloured by its verdict.
+    pours: list[Marker]
 
 
-def plan(results: Results, naming: Naming) -> list[Sheet]:
+def plan_lines(results: Results, unit: str) -> list[LineResult]:
+    """From left to right round the tunnel."""
+    arc_m = results.record.survey.tunnel.arc_m
+    lines = [line for line in results.lines if line.track.unit == unit and line.length]
+    return sorted(lines, key=lambda line: np.inf if (at_m := arc_m(line.track.position)) is None else at_m)
+
+
+def doubtful_spans(line: LineResult) -> np.ndarray:
+    """Where the record is sound, but a defect could be missed in it."""
+    return union(
+        (g.start, g.end) for g in line.gaps if g.loses == ("defects",) and g.start is not None and g.end
+    )
+
+
+def blind_spans(line: LineResult) -> np.ndarray:
+    return difference(unassessed_for(line.gaps, "defects"), doubtful_spans(line))
+
+
+def plan(results: Results, acceptance: Acceptance, naming: Naming) -> list[Sheet]:
     sheets = []
     for unit in ("chainage", "metres", "traces"):
-        lines = [line for line in results.lines if line.track.unit == unit and line.length]
+        lines = plan_lines(results, unit)
         ends = [end for line in lines for end in line.extent or ()]
         if not ends:
             continue
+        joins = _joins(lines, acceptance)
         count = 1 if unit == "traces" else min(math.ceil((max(ends) - min(ends)) / _SHEET_M), _MOST_SHEETS)
         edges = np.linspace(min(ends), max(ends), count + 1).tolist()
         for along in map(Along, edges, edges[1:]):
-            lanes = [lane for line in lines if (lane := _lane(line, along, naming)).whole]
+            lanes = [_lane(line, along, naming, joins[i], joins[i + 1]) for i, line in enumerate(lines)]
+            lanes = [lane for lane in lanes if lane.bands["assessed"]]
+            pours = _pours(acceptance, along, naming) if unit == "chainage" else []
             for first in range(0, len(lanes), 24):  # a sheet must fit a page
-                sheets.append(Sheet(unit, along.ticks(unit, naming), lanes[first : first + 24]))
+                sheets.append(Sheet(unit, along.ticks(unit, naming), lanes[first : first + 24], pours))
     return sheets
 
 
-def _thin_spans(line: LineResult) -> list[tuple[float, float]]:
-    return [(stretch.start_m, stretch.end_m) for stretch in line.thin]
+def plan_key(sheets: Sequence[Sheet], naming: Naming) -> list[KeyEntry]:
+    lanes = [lane for sheet in sheets for lane in sheet.lanes]
+    kinds = ["under_design", "assessed", "unassessed"]
+    kinds += [kind for kind in ("doubtful", "checked") if any(lane.bands[kind] for lane in lanes)]
+    kinds += ["one_body"] * any(lane.above for lane in lanes)
+    kinds += ["pour_accepted", "pour_rejected", "pour_undecided"] * any(sheet.pours for sheet in sheets)
+    return [
+        *(KeyEntry(naming.label(label), naming.colour(label)) for label in naming.classes),
+        *_key(kinds, naming),
+    ]
 
 
-def _lane(line: LineResult, along: Along, naming: Naming) -> Lane:
-    defects, written_to = [], -np.inf
-    for defect in line.defects:
-        if defect.is_placed and (bar := along.bar(defect.start, defect.end, least=2.5)):
-            has_room = bar[0] + bar[1] / 2 - written_to > 9 * len(str(defect.number)) + 3
+def _key(kinds: Sequence[str], naming: Naming) -> list[KeyEntry]:
+    return [KeyEntry(naming.words(kind), COLOURS[kind], kind) for kind in kinds]
+
+
+def _joins(lines: list[LineResult], acceptance: Acceptance) -> list[list[tuple[float, float]]]:
+    """For the edge above each lane, and below the last: the stretches over which a body crosses it."""
+    joins: list[list[tuple[float, float]]] = [[] for _ in range(len(lines) + 1)]
+    lane_of = {line: index for index, line in enumerate(lines)}
+    for body in acceptance.bodies:
+        lanes = [lane_of[member.line] for member in body.members if member.line in lane_of]
+        for edge in joins[min(lanes, default=0) + 1 : max(lanes, default=0) + 1]:
+            edge.append((body.start, body.end))
+    return joins
+
+
+def _markers(
+    along: Along, things: Sequence[tuple[float, float, int, str, str]], least: float
+) -> list[Marker]:
+    markers, written_to = [], -np.inf
+    for start, end, number, colour, text in things:
+        if bar := along.bar(start, end, least):
+            has_room = bar[0] + bar[1] / 2 - written_to > 9 * len(str(number)) + 3
             written_to = bar[0] + bar[1] / 2 if has_room else written_to
-            text = f"{defect.number}: {naming.label(defect.label)}, {naming.place(line, defect.start)}"
-            defects.append((bar, defect.number, naming.colour(defect.label), text, has_room))
-    spans = line.extent or (), unassessed_for(line.gaps, "defects"), _thin_spans(line), line.checked
-    whole, blind, thin, checked = map(along.bars, spans)
-    rows = list(map(_shortened, naming.line_parts(line)))
-    return Lane(naming.line(line), rows, whole, blind, thin, checked, defects)
+            markers.append(Marker(bar, number, colour, text, has_room))
+    return markers
+
+
+def _pours(acceptance: Acceptance, along: Along, naming: Naming) -> list[Marker]:
+    pours = [
+        (pour.start, pour.end, pour.number, COLOURS[kind], f"{pour.number}: {naming.words(kind)}")
+        for pour in acceptance.pours
+        if pour.end > along.low and pour.start < along.high
+        for kind in [f"pour_{pour.verdict}"]
+    ]
+    return _markers(along, pours, least=0.5)
+
+
+def _lane(line: LineResult, along: Along, naming: Naming, above: ArrayLike, below: ArrayLike) -> Lane:
+    defects = [
+        (d.start, d.end, d.number, naming.colour(d.label), text)
+        for d in line.seen
+        if d.is_placed and d.end > along.low and d.start < along.high
+        for text in [f"{d.number}: {naming.label(d.label)}, {naming.place(line, d.start)}"]
+    ]
+    spans = {
+        "assessed": line.extent or (),
+        "checked": line.checked,
+        "doubtful": doubtful_spans(line),
+        "unassessed": blind_spans(line),
+    }
+    return Lane(
+        naming.line(line),
+        list(map(_shortened, naming.line_parts(line))),
+        {kind: along.bars(own) for kind, own in spans.items()},
+        along.bars([(stretch.start_m, stretch.end_m) for stretch in line.thin]),
+        _markers(along, defects, least=2.5),
+        along.bars(above),
+        along.bars(below),
+    )
 
 
 def _shortened(name: str) -> str:
@@ -130,12 +246,14 @@ class Chart:
     unit: str
     ticks: Ticks
     depth_ticks: Ticks
-    #: SVG paths.
-    mean: str
-    spread: str
-    design: str
+    mean: list[Curve]
+    #: Outlines of what the thickness may be: its own range, and its spread within a long line's bin.
+    ranges: list[Curve]
+    design: list[Curve]
     blind: list[Bar]
+    #: Where points fail, and where there are none. Both show however short they are on a long line.
     thin: list[Bar]
+    unmeasured: list[Bar]
     corrected: list[Bar]
     cores: list[tuple[float, float]]
 
@@ -146,6 +264,11 @@ def thickness_charts(results: Results, naming: Naming) -> list[Chart]:
     ]
 
 
+def thickness_key(charts: Sequence[Chart], naming: Naming) -> list[KeyEntry]:
+    kinds = ["measured", "range", "design", "core", "thin_points", "unmeasured", "unassessed"]
+    return _key(kinds + ["corrected"] * any(chart.corrected for chart in charts), naming) * bool(charts)
+
+
 def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
     along, thickness = Along(*(line.extent or (0, 1))), line.thickness
     cores = [
@@ -154,8 +277,9 @@ def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
         if line.track.unit == "chainage"
         and position_key(result.core.position) == position_key(line.track.position)
     ]
-    values_m = np.concatenate([thickness.trusted_m, thickness.design_m, [core.thickness_m for core in cores]])
-    low_m, high_m = max(np.nanmin(values_m) - 0.04, 0), np.nanmax(values_m) + 0.04
+    values_m = np.concatenate([thickness.least_m, thickness.most_m, thickness.trusted_m, thickness.design_m])
+    values_m = np.append(values_m, [core.thickness_m for core in cores])
+    low_m, high_m = max(np.nanmin(values_m) - 0.03, 0), np.nanmax(values_m) + 0.02
 
     def y(thickness_m: ArrayLike) -> np.ndarray:
         return ((high_m - np.asarray(thickness_m)) / (high_m - low_m) * CHART_HEIGHT).round(1)
@@ -164,21 +288,28 @@ def _chart(results: Results, line: LineResult, naming: Naming) -> Chart:
     step = max(line.length / _BINS, float(np.median(np.diff(at))) if len(at) > 1 else 0)
     bins = np.round((at - at[0]) / step + 1e-6).astype(int)
     xs = along.x(at[0] + step * np.arange(bins[-1] + 1))
-    (least, mean, most), (_, _, design) = (
-        _binned(bins, v) for v in (thickness.trusted_m, thickness.design_m)
-    )
-    runs = [slice(*run) for run in true_runs(np.isfinite(mean))]
-    outlines = (_path([*xs[r], *xs[r][::-1]], [*y(least[r]), *y(most[r])[::-1]]) + "z" for r in runs)
+    least = _binned(bins, np.fmin(thickness.least_m, thickness.trusted_m))[0]
+    most = _binned(bins, np.fmax(thickness.most_m, thickness.trusted_m))[2]
+    mean, design = _binned(bins, thickness.trusted_m)[1], _binned(bins, thickness.design_m)[2]
+    is_measured = np.isfinite(thickness.trusted_m)
+    # The curve is broken where most of a bin is unmeasured.
+    runs = [slice(*run) for run in true_runs(2 * np.bincount(bins, is_measured) > np.bincount(bins))]
+    measured = point_spans(at, is_measured)[1] if line.has_metres else at[true_runs(is_measured) - [0, 1]]
+    unmeasured = difference(union([(along.low, along.high)]), union(measured))
     return Chart(
         naming.line(line),
         line.track.unit,
         along.ticks(line.track.unit, naming),
         [(float(y(cm / 100)), f"{cm:g}") for cm in ticks(100 * low_m, 100 * high_m, 5)],
-        "".join(_path(xs[run], y(mean[run])) + "h0" for run in runs),
-        "".join(outlines) if len(xs) < len(at) else "",
-        "".join(_path(xs[a:b], y(design[a:b])) for a, b in true_runs(np.isfinite(design))),
+        [np.column_stack([xs[run], y(mean[run])]) for run in runs],
+        [
+            np.column_stack([np.append(xs[a:b], xs[a:b][::-1]), y(np.append(least[a:b], most[a:b][::-1]))])
+            for a, b in true_runs(np.isfinite(mean))
+        ],
+        [np.column_stack([xs[a:b], y(design[a:b])]) for a, b in true_runs(np.isfinite(design))],
         along.bars(unassessed_for(line.gaps, "defects", "thickness")),
-        along.bars(_thin_spans(line)) if len(line.thin) < _BINS / 4 else [],  # more would shade it all
+        along.bars(point_spans(at, thickness.is_thin)[1]),
+        along.bars(unmeasured[np.diff(unmeasured)[:, 0] > THICKNESS_STEP_M / 2]),
         along.bars(line.corrected),
         [
             (float(along.x(core.at_m)), float(y(core.thickness_m)))
@@ -195,7 +326,3 @@ def _binned(bins: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarra
     np.fmax.at(most, bins, values)
     counts = np.bincount(bins, np.isfinite(values))
     return least, np.bincount(bins, np.nan_to_num(values)) / np.where(counts, counts, np.nan), most
-
-
-def _path(xs: Sequence[float] | np.ndarray, ys: Sequence[float] | np.ndarray) -> str:
-    return "M" + " ".join(f"{x:g},{y:g}" for x, y in zip(xs, ys, strict=True))

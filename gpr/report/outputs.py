@@ -4,28 +4,40 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from gpr.report import csv_files
-from gpr.report.naming import Naming
+from gpr.report import csv_files, documents
+from gpr.report.content import Content
 from gpr.report.page import write_page
-from gpr.report.thumbnails import defect_thumbnail
 from gpr.report.workbook import write_workbook
 from gpr.survey.grading.results import Results
 from gpr.web.pages import PAGE
 
 WORKBOOK = "report.xlsx"
+#: What is always written.
 OUTPUT_NAMES = (PAGE, WORKBOOK, *csv_files.NAMES)
 
 
 def write_outputs(
     results: Results, out: Path, to: Sequence[str] = (), template: str | os.PathLike[str] | None = None
 ) -> None:
-    naming = Naming.of(results)
-    defects = (defect for line in results.lines for defect in line.defects)
-    pictures = {defect.number: defect_thumbnail(defect, naming.colour(defect.label)) for defect in defects}
-    write_page(results, naming, pictures, out / PAGE)
-    csv_files.write_csv_files(results, out)
-    write_workbook(results, naming, pictures, out / WORKBOOK)
+    """Write the page, the workbook and the CSV tables into an output folder.
+
+    to: `docx`, `dxf` or `template`, to write those as well.
+    template: the Word template, which the folder then keeps.
+    """
+    content = Content(results)
+    documents.Documents(content, out, template).write(to)
+    _write_always(content, out)
 
 
 def write_revision(results: Results, out: Path, draft: Path) -> None:
-    write_outputs(results, draft)
+    """Write all of the report of the output folder `out` into the folder `draft`."""
+    content = Content(results)
+    _write_always(content, draft)
+    for kind in ("docx", "dxf"):
+        (draft / documents.NAMES[kind]).write_bytes(documents.Documents(content, out).made(kind))
+
+
+def _write_always(content: Content, out: Path) -> None:
+    write_page(content, out / PAGE)
+    csv_files.write_csv_files(content, out)
+    write_workbook(content, out / WORKBOOK)

@@ -1,24 +1,26 @@
 """The tables of where every figure came from: the cover, the files, the model and the rules."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from itertools import pairwise
 from typing import get_args
 
+from gpr.models import DETECTORS
 from gpr.phrases import Translator
 from gpr.report.naming import Naming
 from gpr.report.table import Cell, Table
+from gpr.survey.criteria import Criteria
 from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.results import Results
 from gpr.survey.verdicts import Verdict
 
 SIGNERS = ("inspector", "checker", "approver")
-_MOST_NAMED = 12
 
 
 def cover_facts(results: Results, naming: Naming) -> dict[str, str]:
     """By their phrases' keys."""
     ends = [end for line in results.lines if line.track.unit == "chainage" for end in line.extent or ()]
-    written = naming.alignment.written
+    written = naming.chainage
     extent = {"extent": f"{written(min(ends))} \N{EN DASH} {written(max(ends), is_end=True)}"} if ends else {}
     cover = results.record.survey.cover
     status = {"status": naming.words("draft")}
@@ -32,28 +34,42 @@ def cautions(results: Results, naming: Naming) -> list[str]:
     lines = [
         line for line in results.lines if any(file.permittivity.source == "header" for file in line.owned)
     ]
-    names = [
-        *map(naming.line, lines[:_MOST_NAMED]),
-        *["\N{HORIZONTAL ELLIPSIS}"] * (len(lines) > _MOST_NAMED),
-    ]
     verdicts = results.verdicts
     is_touched = verdicts.total() > verdicts["unreviewed"] or any(len(line.marked) for line in results.lines)
     counts = {verdict: f"{verdicts[verdict]:,}" for verdict in get_args(Verdict)}
     return [
         words("caution_reviewed", **counts) if is_touched else words("caution"),
-        *[words("uncalibrated_help", lines=words("separator").join(names))] * bool(lines),
+        *[words("uncalibrated_help", lines=naming.listed(map(naming.line, lines)))] * bool(lines),
     ]
 
 
 def notices(results: Results, words: Translator) -> Table:
     rows: list[Sequence[Cell]] = []
-    for index, run in enumerate(results.record.files):
-        told = [words("failed", error=run.error)] if run.error else []
-        told += [notice.told(words) for notice in run.placement.notices] if run.placement else []
-        told += run.warnings + (results.files[index].predictions.warnings if index in results.files else ())
-        rows += [(run.entry.label, text) for text in dict.fromkeys(told)]
-    rows += [(file, notice.told(words)) for file, notice in results.notices]
+    for index, file in enumerate(results.record.files):
+        told = [words("failed", error=words.message(file.error))] if file.error else []
+        told += [notice.told(words) for notice in file.placement.notices] if file.placement else []
+        warnings = file.warnings + (
+            results.files[index].predictions.warnings if index in results.files else ()
+        )
+        rows += [
+            (file.entry.told(words), text) for text in dict.fromkeys([*told, *map(words.message, warnings)])
+        ]
+    rows += [(words.file_names(file), notice.told(words)) for file, notice in results.every_notice]
     return Table.of(words, "notices", {"file": None, "remark": None}, rows)
+
+
+def method_told(results: Results, naming: Naming) -> list[str]:
+    """How the survey was made and read, in sentences. The tables `files` and `method` have the details."""
+    words, files = naming.words, results.files.values()
+    frequencies = sorted({timing.antenna_mhz for file in files if (timing := file.assessment.timing)})
+    survey = words("told_survey", files=len(results.record.files), lines=len(results.lines))
+    antennas = words("told_antennas", mhz=naming.listed(f"{mhz:g}" for mhz in frequencies)) * bool(
+        frequencies
+    )
+    values = [file.permittivity.value for file in files if file.permittivity.value]
+    ends = dict.fromkeys(f"{end(values):.3g}" for end in (min, max) if values)
+    depth = words("told_depth", values="\N{EN DASH}".join(ends)) if values else words("told_no_depth")
+    return [words("space").join(filter(None, (survey, antennas, words("told_processing")))), depth]
 
 
 def files(results: Results, naming: Naming) -> Table:
@@ -62,7 +78,9 @@ def files(results: Results, naming: Naming) -> Table:
         for index in line.track.indices:
             file, one = results.record.files[index], results.files.get(index)
             facts = _facts(one, naming.words) if one else (None, naming.words("gap_failed"), None, None, None)
-            rows.append((file.entry.label, naming.line(line) if line.track.position else "", *facts))
+            rows.append(
+                (file.entry.told(naming.words), naming.line(line) if line.track.position else "", *facts)
+            )
     columns = {
         "file": None,
         "line": None,
@@ -101,16 +119,20 @@ def method(results: Results, naming: Naming) -> Table:
     def listed(values: Iterable[object]) -> str:
         return words("separator").join(map(str, values))
 
-    grades, written = listed(rules.grades), naming.alignment.written
+    grades, written = listed(rules.grades), naming.chainage
     rows: list[tuple[str, str]] = [
         (words("program"), f"gpr-toolkit {record.program}"),
         (words("model"), f"{model.name} ({model.digest[:12]})"),
-        (words("trained_on"), model.trained_on),
+        (
+            words("trained_on"),
+            words.message(model.trained_on) if model.source.lower() in DETECTORS else model.trained_on,
+        ),
         (words("threshold"), f"{model.threshold:g}"),
         (words("processing"), words("processing_steps")),
         (words("survey_file"), survey.sources[0].name if survey.sources else ""),
         (words("design_table"), survey.design.name),
     ]
+    rows += [(words("design_column"), column.told(words)) for column in survey.design.columns]
     for _, after in pairwise(naming.alignment.stretches):
         rows.append((words("break"), f"{written(after.from_m, is_end=True)} = {written(after.from_m)}"))
     rows.append((words("rules"), rules.name or words("example_rules")))
@@ -128,4 +150,13 @@ def method(results: Results, naming: Naming) -> Table:
         (words("thickness"), thickness),
         (words("steel"), words("steel_rule", share=f"{100 * rules.steel_tolerance:g}%")),
     ]
+    if survey.tunnel.pours:
+        rows.append((words("acceptance_rule"), _criteria_told(rules.criteria, naming)))
     return Table.of(words, "method", {"setting": None, "value": None}, (row for row in rows if row[1]))
+
+
+def _criteria_told(criteria: Criteria, naming: Naming) -> str:
+    shares = {name: f"{100 * value:g}%" for name, value in asdict(criteria).items()}
+    grade = naming.grades[min(criteria.worst_grade, len(naming.grades) - 1)]
+    defects = naming.words("no_defect" if criteria.worst_grade < 0 else "no_defect_over", grade=grade)
+    return naming.words("criteria", **shares, cover=f"{100 * criteria.least_cover_m:g}", defects=defects)

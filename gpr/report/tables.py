@@ -2,24 +2,43 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
 from gpr.plot.axes import round_step
 from gpr.report.naming import Naming
-from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, hundredfold, per_cent
+from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, estimate, hundredfold, per_cent
 from gpr.survey.grading.coverage import Gap
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.limitations import SUBJECTS
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.grading.spans import total_length
-from gpr.survey.positions import position_title
+from gpr.survey.grading.thickness import Shares
 
 _STRETCH: dict[str, int | None] = {"line": None, "from": PLACE, "to": PLACE}
 _TONES = {"as_designed": "good", "too_few": "bad", "not_designed": "unknown", "not_counted": "unknown"}
 _VERDICT_TONES = {"unreviewed": "unknown", "eye": "good", "drilling": "good"}
 #: More rows than this are of no use to a reader, and take long to write. The CSV has every point.
 _MOST_POINTS = 15_000
+#: A pass rate never stands without the share that was measured.
+SHARE_COLUMNS: dict[str, int | None] = {"measured_pc": 0, "pass_pc": 1, "undecided_pc": 1}
+MEASURE_COLUMNS: dict[str, int | None] = {"length_m": 2, "top_m": 2, "height_m": 2}
+
+
+def share_cells(shares: Shares) -> tuple[Cell, ...]:
+    return per_cent(shares.measured, 0), per_cent(shares.passed), per_cent(shares.undecided)
+
+
+def measure_cells(defects: Sequence[Defect]) -> tuple[Cell, ...]:
+    """Their length together, the least concrete over them and their greatest height."""
+    top = min(defects, key=lambda defect: defect.top_m or np.inf)
+    high = max(defects, key=lambda defect: defect.height_m or 0)
+    return (
+        _length_m(defects),
+        estimate(top.top_m, top.least_top_m, top.most_top_m),
+        estimate(high.height_m, high.least_height_m, high.most_height_m),
+    )
 
 
 def _length_m(defects: Sequence[Defect]) -> float | None:
@@ -34,18 +53,9 @@ def _length_m(defects: Sequence[Defect]) -> float | None:
 class Tables:
     def __init__(self, results: Results, naming: Naming) -> None:
         self._results, self._naming, self._words = results, naming, naming.words
-        self._grades = results.record.survey.rules.grades
 
     def _stretch(self, line: LineResult, start: float | None, end: float | None) -> tuple[Cell, ...]:
         return self._naming.line(line), *self._naming.ends(line, start, end)
-
-    def _grade(self, grade: int | None) -> Tag | None:
-        if grade is None:
-            return None
-        return Tag(self._grades[grade], f"grade{round(3 * grade / max(len(self._grades) - 1, 1))}")
-
-    def _class(self, label: str) -> Tag:
-        return Tag(self._naming.label(label), colour=self._naming.colour(label))
 
     def lines(self) -> Table:
         def row(line: LineResult) -> Sequence[Cell]:
@@ -55,24 +65,26 @@ class Tables:
                 line.length if line.has_metres and line.extent else None,
                 per_cent(line.assessed / line.length) if line.length else 0,
                 per_cent(total_length(line.checked) / line.length) if line.length else 0,
-                len(line.defects) if line.assessed or line.defects else None,
+                len(line.seen) if line.assessed or line.seen else None,
                 100 * float(known_m.mean()) if len(known_m) else None,
-                per_cent(line.thickness.pass_share()),
+                *share_cells(line.shares),
             )
 
         columns = {"length_m": 1, "assessed_pc": 1, "checked_pc": 1, "defects": 0}
-        columns |= {"mean_thickness_cm": 1, "thickness_pass_pc": 1}
-        return Table.of(self._words, "lines", _STRETCH | columns, map(row, self._results.lines))
+        columns |= {"mean_thickness_cm": 1, **SHARE_COLUMNS}
+        lines = self._results.lines
+        note = self._words("seen_twice") * any(len(line.seen) > len(line.defects) for line in lines)
+        return Table.of(self._words, "lines", _STRETCH | columns, map(row, lines), note)
 
     def by_class(self) -> Table:
         defects = [defect for line in self._results.lines for defect in line.defects]
         counts = Counter((defect.label, defect.grade) for defect in defects)
-        grades: dict[int | None, str] = dict(enumerate(self._grades))
+        grades: dict[int | None, str] = dict(enumerate(self._naming.grades))
         if any(defect.grade is None for defect in defects):
             grades[None] = self._words("ungraded")
         rows = [
             (
-                self._class(label),
+                self._naming.class_tag(label),
                 *(counts[label, grade] for grade in grades),
                 len(own := [defect for defect in defects if defect.label == label]),
                 _length_m(own),
@@ -82,34 +94,48 @@ class Tables:
         words = self._words
         columns = [Column(name, 0) for name in (*grades.values(), words("total"))]
         columns = [Column(words("class"), None), *columns, Column(words("length_m"), 1)]
-        return Table(words("by_class"), columns, list(rows))
+        return Table(words("by_class"), columns, list(rows), self.grade_order())
 
-    def defects(self) -> Table:
+    def grade_order(self) -> str:
+        return self._words("grade_order", mildest=self._naming.grades[0], worst=self._naming.grades[-1])
+
+    def defects(
+        self, chosen: Sequence[tuple[LineResult, Defect]] | None = None, key: str = "defects"
+    ) -> Table:
+        """All, in the order of their numbers, or those chosen. The last column is the remark."""
+        if chosen is None:
+            chosen = [(line, defect) for line in self._results.lines for defect in line.defects]
         rows = [
             (
                 defect.number,
                 self._naming.line(line),
                 *self._naming.defect_ends(line, defect),
-                _length_m([defect]),
-                defect.top_m,
+                self._naming.class_tag(defect.label),
+                self._naming.grade_tag(defect.grade),
+                *measure_cells([defect]),
                 defect.top_ns,
-                self._class(defect.label),
-                self._grade(defect.grade),
                 None if defect.origin == "drawn" else defect.score,
                 Tag(self._words(f"verdict_{defect.verdict}"), _VERDICT_TONES[defect.verdict]),
                 self._remark(defect),
             )
-            for line in self._results.lines
-            for defect in line.defects
+            for line, defect in chosen
         ]
-        columns = {"length_m": 2, "top_m": 2, "top_ns": 1, "class": None, "grade": PLACE, "score": 2}
-        return Table.of(
-            self._words, "defects", {"no": 0, **_STRETCH, **columns, "review": None, "remark": None}, rows
+        columns = {"no": 0, **_STRETCH, "class": None, "grade": PLACE, **MEASURE_COLUMNS}
+        columns |= {"top_ns": 1, "score": 2, "review": None, "remark": None}
+        note = self._words("space").join(
+            [self.grade_order(), *[self._words("defects_help")] * (key == "defects")]
         )
+        return Table.of(self._words, key, columns, rows, note)
 
     def _remark(self, defect: Defect) -> str:
-        origin = "" if defect.origin == "model" else self._words(f"origin_{defect.origin}")
-        return " ".join(filter(None, (origin, defect.note)))
+        words, remarks = self._words, []
+        if (defect.thickness_grade or 0) > (defect.length_grade or 0):
+            remarks.append(words("graded_by_thickness"))
+        if defect.also_seen:
+            remarks.append(words("also_seen", antennas=self._naming.listed(defect.also_seen)))
+        if defect.origin != "model":
+            remarks.append(words(f"origin_{defect.origin}"))
+        return " ".join(filter(None, (*remarks, defect.note)))
 
     def reviewed(self) -> Table:
         """The stretches that a person checked, and those in which the lining's back is theirs."""
@@ -119,45 +145,65 @@ class Tables:
             for key, spans in (("checked", line.checked), ("corrected", line.corrected))
             for start, end in spans.tolist()
         ]
-        return Table.of(self._words, "reviewed", _STRETCH | {"length_m": 2, "review": None}, rows)
+        return Table.of(
+            self._words,
+            "reviewed",
+            _STRETCH | {"length_m": 2, "review": None},
+            rows,
+            self._words("reviewed_help"),
+        )
 
     def by_section(self) -> Table:
+        def basis(line: LineResult, start: float, end: float) -> str:
+            thickness = line.thickness
+            inside = slice(*thickness.back.at.searchsorted([start, end]))
+            used = set(thickness.basis[inside][np.isfinite(thickness.trusted_m[inside])].tolist())
+            return self._naming.listed(self._words(f"basis_{name}") for name in sorted(used))
+
         rows = [
             (
                 *self._stretch(line, s.start, s.end),
-                *map(hundredfold, (s.design_m, s.mean_m, s.least_m)),
-                per_cent(s.measured_share, 0),
-                per_cent(s.pass_share),
+                hundredfold(s.design_m),
+                estimate(s.mean_m, *(s.mean_range_m or (None, None)), scale=100),
+                estimate(s.least_m, *(s.least_range_m or (None, None)), scale=100),
+                *share_cells(s.shares),
+                basis(line, s.start, s.end),
             )
             for line in self._results.lines
             for s in line.sections
         ]
-        columns = {"design_cm": 1, "mean_cm": 1, "least_cm": 1, "measured_pc": 0, "pass_pc": 1}
+        columns = {"design_cm": 1, "mean_cm": 1, "least_cm": 1, **SHARE_COLUMNS, "basis": None}
         return Table.of(self._words, "by_section", _STRETCH | columns, rows)
 
     def points(self) -> Table:
-        lines = [line for line in self._results.lines if line.has_metres]
+        words, lines = self._words, [line for line in self._results.lines if line.has_metres]
         step_m = max(round_step(max(sum(line.length for line in lines), 1), _MOST_POINTS), 1)
-        verdicts = Tag(self._words("pass"), "good"), Tag(self._words("fail"), "bad")
+        verdicts = (
+            None,
+            Tag(words("fail"), "bad"),
+            Tag(words("pass"), "good"),
+            Tag(words("thickness_undecided"), "unknown"),
+        )
 
         def rows(line: LineResult) -> Iterator[Sequence[Cell]]:
             t, name = line.thickness, self._naming.line(line)
-            kept = t.back.at % step_m == 0
-            values = (
-                a[kept].tolist()
-                for a in (t.back.at, 100 * t.trusted_m, 100 * t.design_m, t.is_judged, t.is_thin)
-            )
-            for at_m, measured, designed, is_judged, is_thin in zip(*values, strict=True):
-                yield (
-                    name,
-                    self._naming.place(line, at_m),
-                    measured,
-                    designed,
-                    verdicts[is_thin] if is_judged else None,
-                )
+            cases = np.select([t.is_thin, t.is_judged, t.is_undecided], [1, 2, 3])
+            arrays = t.back.at, 100 * t.design_m, cases, t.basis, t.trusted_m, t.least_m, t.most_m
+            kept = (values[t.back.at % step_m == 0].tolist() for values in arrays)
+            for at_m, design_cm, case, basis, *measured_m in zip(*kept, strict=True):
+                measured_cm = estimate(*measured_m, scale=100)
+                basis = None if measured_cm is None else words(f"basis_{basis}")
+                yield name, self._naming.place(line, at_m), measured_cm, basis, design_cm, verdicts[case]
 
-        columns = {"line": None, "at": PLACE, "thickness_cm": 1, "design_cm": 1, "verdict": PLACE}
-        return Table.of(self._words, "points", columns, (row for line in lines for row in rows(line)))
+        columns = {
+            "line": None,
+            "at": PLACE,
+            "thickness_cm": 1,
+            "basis": None,
+            "design_cm": 1,
+            "verdict": PLACE,
+        }
+        return Table.of(words, "points", columns, (row for line in lines for row in rows(line)))
 
     def thin(self, most: int | None = None) -> Table:
         """All, or the `most` that are thinnest for their design."""
@@ -169,18 +215,19 @@ class Tables:
                 s.end_m - s.start_m,
                 *map(hundredfold, (s.design_m, s.least_m)),
                 per_cent(s.least_m / s.design_m, 0),
-                self._grade(s.grade),
+                self._naming.grade_tag(s.grade),
             )
             for line, s in (found[i] for i in sorted(worst))
         ]
         columns = {"length_m": 2, "design_cm": 1, "least_cm": 1, "of_design_pc": 0, "grade": PLACE}
-        return Table.of(self._words, "thin", _STRETCH | columns, rows)
+        note = self._words("worst_only", shown=len(rows), count=len(found)) * (len(rows) < len(found))
+        return Table.of(self._words, "thin", _STRETCH | columns, rows, note)
 
     def cores(self) -> Table:
         rows = [
             (
-                position_title(c.core.position, self._words.language),
-                self._naming.alignment.written(c.core.at_m),
+                self._naming.position(c.core.position),
+                self._naming.chainage(c.core.at_m),
                 c.time_ns,
                 c.permittivity,
                 *map(hundredfold, (c.core.thickness_m, c.radar_m)),
@@ -191,7 +238,7 @@ class Tables:
         ]
         measures = dict.fromkeys(("drilled_cm", "radar_cm", "residual_cm", "check_cm"), 1)
         columns = {"line": None, "at": PLACE, "top_ns": 2, "permittivity": 2, **measures, "remark": None}
-        return Table.of(self._words, "cores", columns, rows)
+        return Table.of(self._words, "cores", columns, rows, self._words("cores_help"))
 
     def steel(self, kind: str) -> Table:
         """Of `rebar` or of `arches`."""
@@ -203,38 +250,59 @@ class Tables:
                 steel.design_count,
                 *map(hundredfold, (steel.spacing_m, steel.design_spacing_m or None, steel.cover_m)),
                 steel.verdict and Tag(self._words(steel.verdict), _TONES[steel.verdict]),
+                self._words("steel_edited") * steel.is_edited,
             )
             for line in self._results.lines
             for section in line.sections
             for steel in [getattr(section, kind)]
         ]
         columns = {"seen_m": 1, "count": 0, "design_count": 0, "spacing_cm": 0, "design_spacing_cm": 0}
-        return Table.of(self._words, kind, _STRETCH | columns | {"cover_cm": 1, "verdict": PLACE}, rows)
+        columns |= {"cover_cm": 1, "verdict": PLACE, "remark": None}
+        return Table.of(self._words, kind, _STRETCH | columns, rows).trimmed()
 
-    def coverage(self, most_unseen: float = np.inf) -> Table:
-        """A line with more than `most_unseen` stretches of unseen back gets one row for them all."""
+    def coverage(self, most_alike: float = np.inf) -> Table:
+        """A line with more than `most_alike` stretches of one reason gets one row for them all."""
         words = self._words
 
         def row(line: LineResult, gaps: list[Gap]) -> Sequence[Cell]:
             gap = gaps[0]
             lengths = [g.end - g.start for g in gaps if g.start is not None and g.end is not None]
-            is_all = gap.loses == SUBJECTS
-            lost = words("everything") if is_all else words("separator").join(map(words, gap.loses))
-            details = gap.error or (words("stretches", count=len(gaps)) if len(gaps) > 1 else "")
+            lost = (
+                words("everything") if gap.loses == SUBJECTS else self._naming.listed(map(words, gap.loses))
+            )
+            details = words("stretches", count=len(gaps)) if len(gaps) > 1 else words.message(gap.error)
             return (
                 *self._stretch(line, gap.start, gaps[-1].end),
                 sum(lengths) if lengths and line.has_metres else None,
                 Tag(lost, "bad") if "defects" in gap.loses else lost,
-                ": ".join(filter(None, (words(f"gap_{gap.reason}"), details))),
-                gap.file,
+                words("colon").join(filter(None, (words(f"gap_{gap.reason}"), details))),
+                " ".join(dict.fromkeys(g.advice.told(words) for g in gaps if g.advice)),
+                self._naming.listed(dict.fromkeys(words.file_names(g.file) for g in gaps)),
             )
 
         rows = []
         for line in self._results.lines:
-            unseen = [gap for gap in line.gaps if gap.reason == "no_back"]
-            merged = unseen if len(unseen) > most_unseen else []
-            rows += [row(line, [gap]) for gap in line.gaps if not (merged and gap.reason == "no_back")]
-            rows += [row(line, merged)] if merged else []
+            counts = Counter(gap.reason for gap in line.gaps if not gap.error)
+            merged = sorted((g for g in line.gaps if counts[g.reason] > most_alike), key=lambda g: g.reason)
+            rows += [row(line, [gap]) for gap in line.gaps if counts[gap.reason] <= most_alike]
+            rows += [row(line, list(alike)) for _, alike in groupby(merged, lambda gap: gap.reason)]
+        columns = {"length_m": 2, "lost": None, "why": None, "advice": None, "file": None}
+        return Table.of(words, "coverage", _STRETCH | columns, rows, words("coverage_help"))
+
+    def advice(self) -> Table:
+        """What would help where a defect could be missed, with the length that each remedy would win."""
+        lengths_m: dict[tuple[str, str], float] = {}
+        names: dict[tuple[str, str], list[str]] = {}
+        for line in self._results.lines:
+            for gap in line.gaps:
+                if gap.advice and gap.start is not None and gap.end is not None:
+                    key = self._words(f"gap_{gap.reason}"), gap.advice.told(self._words)
+                    lengths_m[key] = lengths_m.get(key, 0) + (gap.end - gap.start) * line.has_metres
+                    names.setdefault(key, []).append(self._naming.line(line))
+        rows = [
+            (self._naming.listed(dict.fromkeys(names[key])), length_m or None, *key)
+            for key, length_m in sorted(lengths_m.items(), key=lambda item: -item[1])
+        ]
         return Table.of(
-            words, "coverage", _STRETCH | {"length_m": 2, "lost": None, "why": None, "file": None}, rows
+            self._words, "advice", {"line": None, "length_m": 1, "why": None, "advice": None}, rows
         )

@@ -78,7 +78,7 @@ class TilePacks:
     def write_outside(self, out: Path) -> None:
         """As scripts: a page on disk may load those, and no search for inputs takes them for B-scans."""
         for pack in self.outside:
-            with atomic_path(out / FOLDER / f"{pack.key}.js") as partial:
+            with atomic_path(out / FOLDER / f"{pack.key}.js", flush=False) as partial:
                 partial.write_text(f'gprPack("{pack.key}",{pack.content()})', "ascii")
 
     def remove_outdated(self, out: Path) -> None:

@@ -18,7 +18,10 @@ _AXIS_WORDS = ("axis_time", "axis_rows", "axis_depth", "axis_uncalibrated", "bel
 
 
 def viewer_phrases(naming: Naming) -> dict[str, str]:
-    return {key: naming.words(key) for key in _AXIS_WORDS}
+    sides = {
+        f"side_{side}": naming.words(f"chainage_{side}", chainage="{chainage}") for side in ("back", "ahead")
+    }
+    return {key: naming.words(key) for key in _AXIS_WORDS} | sides
 
 
 def viewer_data(line: LineResult, naming: Naming) -> dict[str, Any]:
@@ -29,7 +32,7 @@ def viewer_data(line: LineResult, naming: Naming) -> dict[str, Any]:
         "stretches": [asdict(stretch) for stretch in naming.alignment.stretches] if is_chainage else None,
         "extent": line.extent,
         "view": _view(line),
-        "isImage": not any(file.assessment.timing for file in line.owned),
+        "isImage": not any(file.is_timed for file in line.owned),
         "runs": [_run(file, spans) for file, spans in line.owned.items()],
         "findings": [
             {
@@ -40,7 +43,7 @@ def viewer_data(line: LineResult, naming: Naming) -> dict[str, Any]:
                 "span": _rounded([defect.start, defect.end]),
                 "times": _rounded(defect.times),
             }
-            for defect in line.defects
+            for defect in line.seen
             if defect.is_placed
         ],
         "back": _picks(
@@ -69,7 +72,7 @@ def unassessed_data(line: LineResult, naming: Naming) -> list[dict[str, Any]]:
 
 
 def _run(file: FileResult, spans: np.ndarray) -> dict[str, Any]:
-    timing, permittivity = file.assessment.timing, file.permittivity
+    timing, permittivity = file.timing, file.permittivity
     depth = None
     if timing and permittivity.value:
         speed = speed_m_per_ns(permittivity.value)

@@ -10,54 +10,73 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from gpr.report import provenance, thumbnails
-from gpr.report.naming import Naming
-from gpr.report.table import PLACE, AtLeast, Cell, Column, Table, Tag, text_width
-from gpr.report.tables import Tables
-from gpr.survey.grading.results import Results
+from gpr.phrases import Translator
+from gpr.report import thumbnails
+from gpr.report.content import Content
+from gpr.report.table import FILLS, PLACE, AtLeast, Cell, Column, Estimate, Table, Tag, rounded, text_width
 from gpr_utils.atomic import atomic_path
 
-_FILLS = {
-    "good": "#e1f3e6", "bad": "#fbe0dd", "unknown": "#eceff3",
-    "grade0": "#fdf6d8", "grade1": "#fde3b8", "grade2": "#f9bd9c", "grade3": "#f09a92",
-}  # fmt: skip
 _WIDEST = 60
+#: Each has a sheet, even if it is empty.
+_LISTS = ("sections", "thin", "points", "cores", "rebar", "arches", "coverage", "reviewed")
 
 
-def write_workbook(results: Results, naming: Naming, pictures: Mapping[int, bytes], path: Path) -> None:
-    words, tables = naming.words, Tables(results, naming)
-    facts = provenance.cover_facts(results, naming)
+def write_workbook(content: Content, path: Path) -> None:
+    words, facts = content.words, content.cover
+    tables = {name: _spread(table, words) for name, table in content.full_tables.items()}
     rows: list[Sequence[Cell]] = [(words(key), text) for key, text in facts.items() if key != "title"]
-    rows += [(words("remark"), text) for text in provenance.cautions(results, naming)]
+    rows += [(words("conclusions"), text) for text in content.conclusions]
+    rows += [(words("remark"), text) for text in content.cautions]
     cover = Table(facts.get("title", words("title")), [Column("", None)] * 2, rows)
-    # The pictures' column is part of the table, or sorting would part them from their rows.
-    found = tables.defects()
+    # The images' column is part of the table, or sorting would part them from their rows.
+    found = tables["defects"]
     columns = [*found.columns, Column(words("picture"), None)]
     defects = Table(found.title, columns, [(*row, None) for row in found.rows])
+    optional = {
+        content.pours_name: [_beside(tables["pours"], tables["pour_measures"])],
+        **{tables[name].title: [tables[name]] for name in ("bodies", "grout", "drilling")},
+    }
     sheets = {
-        "summary": [cover, tables.lines(), tables.by_class(), provenance.notices(results, words)],
-        "defects": [defects],
-        "by_section": [tables.by_section()],
-        "thin": [tables.thin()],
-        "points": [tables.points()],
-        "cores": [tables.cores()],
-        "rebar": [tables.steel("rebar")],
-        "arches": [tables.steel("arches")],
-        "coverage": [tables.coverage()],
-        "reviewed": [tables.reviewed()],
-        "settings": [provenance.files(results, naming), provenance.method(results, naming)],
+        words("summary"): [cover, *(tables[name] for name in ("lines", "by_class", "advice", "notices"))],
+        found.title: [defects],
+        **{title: own for title, own in optional.items() if own[0].rows},
+        **{tables[name].title: [tables[name]] for name in _LISTS},
+        words("settings"): [tables["files"], tables["method"]],
     }
     # In memory, so that a full disk shows as our own error and leaves no temporary file of the library's.
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # the same results give the same bytes
         writer = _Writer(book)
-        for key, own in sheets.items():
-            sheet = writer.sheet(words(key), own)
-            if key == "defects":
-                _illustrate(sheet, len(found.columns), pictures)
+        for name, own in sheets.items():
+            sheet = writer.sheet(name, own)
+            if own[0] is defects:
+                _illustrate(sheet, len(found.columns), content.thumbnails)
     with atomic_path(path) as partial:
         partial.write_bytes(buffer.getvalue())
+
+
+def _spread(table: Table, words: Translator) -> Table:
+    """With a range's two ends in columns of their own, so that they can be summed and sorted."""
+    columns, cells = [], list[Sequence[Cell]]()
+    for column, own in zip(table.columns, zip(*table.rows, strict=True), strict=False):
+        ranges = [cell if isinstance(cell, Estimate) else None for cell in own]
+        values = [cell.value if isinstance(cell, Estimate) else cell for cell in own]
+        if not any(ranges) or any(value is not None for value in values):
+            columns.append(column)
+            cells.append(values)
+        if any(ranges):
+            columns += [
+                Column(words(key, title=column.title), column.digits) for key in ("range_from", "range_to")
+            ]
+            cells += [[cell[end] if cell else None for cell in ranges] for end in (1, 2)]
+    return Table(table.title, columns, list(zip(*cells, strict=True)), table.note) if table.rows else table
+
+
+def _beside(first: Table, second: Table) -> Table:
+    """Two tables of the same rows as one. The second's first column repeats the first's."""
+    rows: list[Sequence[Cell]] = [(*a, *b[1:]) for a, b in zip(first.rows, second.rows, strict=True)]
+    return Table(first.title, first.columns + second.columns[1:], rows, f"{first.note} {second.note}")
 
 
 class _Writer:
@@ -98,6 +117,11 @@ class _Writer:
             for row in table.rows:
                 self._row(sheet, at, table.columns, row)
                 at += 1
+            if table.note and table.rows:
+                sheet.merge_range(at + 1, 0, at + 1, len(table.columns) - 1, "", self._style(None))
+                sheet.write_string(at + 1, 0, _storable(table.note), self._style(None))
+                sheet.set_row(at + 1, 15 * (1 + text_width(table.note) // (9 * len(table.columns))))
+                at += 2
             at += 1
         for index, width in widths.items():
             sheet.set_column(index, index, min(width + 2, _WIDEST))
@@ -114,19 +138,22 @@ class _Writer:
         for index, ((_, digits), value) in enumerate(zip(columns, row, strict=True)):
             if isinstance(value, Tag):
                 sheet.write_string(
-                    at, index, _storable(value.text), self._style(digits, value.colour or _FILLS[value.tone])
+                    at, index, _storable(value.text), self._style(digits, value.colour or FILLS[value.tone])
                 )
             elif isinstance(value, str):
                 sheet.write_string(at, index, _storable(value), self._style(digits))
-            elif value is not None and math.isfinite(value):
+            elif isinstance(value, int | float) and math.isfinite(value):
                 sheet.write_number(
-                    at, index, round(value, 4), self._style(digits, None, isinstance(value, AtLeast))
+                    at,
+                    index,
+                    rounded(value, digits or 0),
+                    self._style(digits, None, isinstance(value, AtLeast)),
                 )
 
 
-def _illustrate(sheet: Any, column: int, pictures: Mapping[int, bytes]) -> None:
+def _illustrate(sheet: Any, column: int, images: Mapping[int, bytes]) -> None:
     sheet.set_column_pixels(column, column, thumbnails.WIDTH + 8)
-    for at, (number, jpeg) in enumerate(pictures.items(), 1):
+    for at, (number, jpeg) in enumerate(images.items(), 1):
         sheet.set_row_pixels(at, thumbnails.HEIGHT + 6)
         placing = {"x_offset": 4, "y_offset": 3, "object_position": 1}  # it follows its row in a filter
         sheet.insert_image(at, column, f"{number}.jpg", {"image_data": io.BytesIO(jpeg), **placing})

@@ -18,7 +18,7 @@ from gpr import phrases
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
 from gpr.plot.axes import ticks
-from gpr.report.charts import plan
+from gpr.report.content import Content
 from gpr.report.naming import Naming
 from gpr.report.outputs import OUTPUT_NAMES
 from gpr.report.table import AtLeast
@@ -101,7 +101,7 @@ def test_the_summary_says_that_its_length_leaves_lines_out(tmp_path):
 def test_the_plan_tells_left_from_right_on_lines_with_long_names(demo_out):
     results = Review(demo_out).results
     lines = [replace(line, track=replace(line.track, detail="400 MHz")) for line in results.lines]
-    (sheet,) = plan(replace(results, lines=lines), Naming.of(results))
+    (sheet,) = Content(replace(results, lines=lines)).plan
     assert {("left sidewall", "(400 MHz)"), ("right sidewall", "(400 MHz)")} < {
         tuple(lane.rows) for lane in sheet.lanes
     }

@@ -210,7 +210,7 @@ def test_one_thin_point_in_thousands_keeps_the_pass_rate_under_100(site):
     site.file("a.dzt", 30_001, thickness_m=lambda t: np.where(abs(t - 500) < 8, 0.2, 0.4))
     results = site.results(("a.dzt", "K1+000", "K1+600"), more=site.design("1000,1600,35,,") + CALIBRATED)
     assert results.lines[0].thickness.pass_share() == pytest.approx(2400 / 2401)
-    assert Tables(results, Naming.of(results)).lines().rows[0][-1] == 99.9
+    assert Tables(results, Naming.of(results)).lines().rows[0][-2] == 99.9
 
 
 def test_a_coarse_antenna_never_says_no_rebar(site):

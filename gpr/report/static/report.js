@@ -1,5 +1,6 @@
-/* Puts the viewer on the report's page. gpr/pages.py joins these modules into one, so their names must differ. */
+/* Puts the viewer on the report's page. gpr/web/pages.py joins these modules into one, so their names must differ. */
 
+import { defectTable } from "./sorting.js";
 import { packSource } from "./packs.js";
 import { printInto } from "./printing.js";
 import { tellPointer } from "../../web/viewer/pointer.js";
@@ -48,17 +49,27 @@ element("zoom-out").onclick = () => viewer.zoom(0.5);
 element("whole").onclick = () => viewer.show(...viewer.scene.extent);
 element("contrast").oninput = element("overlay").onchange = adjust;
 tellPointer(viewer, element("cursor"));
-viewer.addEventListener("pick", ({ detail: { finding } }) => {
-  if (finding) location.hash = `finding-${finding.number}`;
-});
-element("defects").addEventListener("click", (event) => {
-  const number = +event.target.dataset.finding;
-  if (!number) return;
-  event.preventDefault();
+const table = defectTable(element("defects"), stored("sort-keys"));
+
+/** The address says what is shown, so that Back and Forward go through the report. */
+function follow() {
+  const [, place, number] = location.hash.match(/^#(finding|radargram)-(\d+)$/) ?? [];
+  if (!(number in settings.lineOf)) return;
+  if (place === "finding") return table.reveal(+number);
   showLine(settings.lineOf[number]);
-  showFinding(number);
+  showFinding(+number);
   element("radargrams").scrollIntoView();
-});
+}
+
+function go(hash) {
+  if (location.hash === hash) follow();
+  else location.hash = hash;
+}
+
+viewer.addEventListener("pick", ({ detail: { finding } }) => finding && go(`#finding-${finding.number}`));
+addEventListener("click", ({ target }) => target.closest("a")?.getAttribute("href") === location.hash && follow());
+addEventListener("hashchange", follow);
 showLine(0);
+follow();
 const printed = Array.from({ length: settings.printedLines }, (_, index) => stored(`scene-${index}`));
 printInto(element("printed"), printed, source, settings.words);
