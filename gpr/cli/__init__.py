@@ -18,6 +18,7 @@ COMMANDS = (
     "detect",
     "review",
     "report",
+    "compare",
     "simulate",
     "dataset",
     "finetune",
