@@ -1,24 +1,25 @@
-"""Simulate the tunnel of `gpr demo`: the radar files, the survey, the design table and the truth.
+"""Simulate the tunnel of `gpr demo`: its files, survey, design table and truth, and its re-test.
 
-usage: python tools/make_demo.py gpr/demo
+usage: python tools/make_demo.py gpr/demo    (the re-test goes into gpr/demo-retest)
 
-It uses the canvas and the solver of `gpr simulate`, with one ground, one design and one instrument
-throughout. Its defects are clear ones: it shows the report, and is no measure of the models.
+It uses the canvas and the solver of `gpr simulate`, with one ground and one design throughout, and another
+instrument for the re-test. Its defects are clear ones: it shows the report, and is no measure of the models.
 """
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.signal import hilbert
 
 import gpr
 from gpr.physics import period_ns
 from gpr.processing.engine.operators import Banded, sinc_taps
 from gpr.radargram import Radargram
 from gpr.simulate.canvas import AIR, AIR_ROWS, Canvas, Material, smooth_noise
-from gpr.simulate.solver import Sweep, solve
+from gpr.simulate.solver import Grid, Sweep, solve
 from gpr.survey.chainage import format_chainage
 
 SEED = 4
@@ -47,10 +48,35 @@ notes = "The tunnel, its radar data and its cores are simulated."
 [tunnel]
 start = "DK12+380"
 end = "DK12+420"
+pour_length_m = 12
+origin = "DK12+380"
+radius_m = 5.5
 
 [defaults]
 antenna_offset_m = 0.16
 """
+RETEST_HEAD = """\
+# The re-test of `gpr demo`, after grouting. The tunnel and all its data are simulated.
+format_version = 1
+design = "../demo/design.csv"
+
+[report]
+tunnel = "Demonstration tunnel (simulated)"
+number = "DEMO-2"
+instrument = "Other simulated antennas, of 400 and 900 MHz"
+notes = "The tunnel, its radar data and its cores are simulated."
+
+[tunnel]
+start = "DK12+392"
+end = "DK12+416"
+pour_length_m = 12
+origin = "DK12+380"
+radius_m = 5.5
+
+[defaults]
+permittivity = 7.2
+"""
+RETEST_M = (12, 36)
 
 
 @dataclass(frozen=True)
@@ -90,6 +116,17 @@ LINES = (
     Built("right haunch", (Flaw("TK", 5, 7.4, None, 0.08), Flaw("KD", 32, 32.9, 0.3, 0.3))),
     Built("right sidewall", (Flaw("BM", 21, 25, 0.15, 0.3),), length_m=32, cores_m=(17,)),
 )
+#: After grouting: the crown's void is filled, and half of its separation, whose rest has spread to the right.
+GROUTED = {
+    "crown": (
+        Flaw("grout", 14, 15.4, 0.24, 0.25),
+        Flaw("grout", 19.2, 23, None, 0.06),
+        Flaw("TK", 22.8, 25.6, None, 0.06),
+    ),
+    "right haunch": (Flaw("TK", 23, 25, None, 0.07), Flaw("KD", 32, 32.9, 0.3, 0.3)),
+}
+#: Each run of the re-test: its position, its antenna, and by how much its crew misread the chainage.
+RUNS = (("crown", 400, 0.6), ("crown", 900, 0.6), ("right haunch", 400, -0.4))
 
 
 def chainage(at_m: float) -> str:
@@ -104,7 +141,9 @@ def paint_flaw(canvas: Canvas, rng: np.random.Generator, flaw: Flaw, back_m: np.
     if share := {"BM": 0.12, "YBM": 0.32}.get(flaw.label):
         pockets = canvas.mottle(rng, 0.04, 0.05)[:, columns]
         cover *= pockets < np.quantile(pockets, share)
-    canvas.paint(cover, Material(81, 0.05) if flaw.label == "CS" else AIR, columns)
+    canvas.paint(
+        cover, {"CS": Material(81, 0.05), "grout": Material(7.8, 0.02)}.get(flaw.label, AIR), columns
+    )
     ends_m = {"start_m": START_M + flaw.start_m, "end_m": START_M + flaw.end_m}
     return {"class": flaw.label, **ends_m, "top_m": round(top_m.min() + CELL_M / 2, 3)}
 
@@ -119,7 +158,7 @@ def recorded(field: np.ndarray, dt_ns: float, rng: np.random.Generator) -> Radar
     return Radargram(data, dt_ns=dt_ns, dx_m=DX_M, antenna_mhz=MHZ, permittivity=6.0)
 
 
-def simulate(built: Built, rng: np.random.Generator) -> tuple[Radargram, dict[str, list]]:
+def painted(built: Built, rng: np.random.Generator) -> tuple[Canvas, dict[str, list]]:
     canvas = Canvas(CELL_M, -1.6, built.length_m + 1.6, 1.5)
     back_m = built.thickness_m + built.unevenness_m * canvas.wander(rng, 7)
     rock_m = back_m + 0.24 + 0.02 * canvas.wander(rng, 2)
@@ -136,14 +175,49 @@ def simulate(built: Built, rng: np.random.Generator) -> tuple[Radargram, dict[st
     canvas.paint(canvas.cover(-np.inf, -CELL_M / 2), AIR)
     if built.lift_off_m:  # the antenna keeps to its row, so the face falls away instead
         canvas.paint(canvas.cover(-np.inf, 0.15), AIR, canvas.columns(*built.lift_off_m))
+    thickness_m = np.interp(np.arange(built.length_m + 1), canvas.x_m, back_m) + CELL_M / 2
+    return canvas, {"defects": defects, "thickness_by_metre_m": thickness_m.round(3).tolist()}
 
+
+def simulate(built: Built, rng: np.random.Generator) -> tuple[Radargram, dict[str, list]]:
+    canvas, truth = painted(built, rng)
     period, count = period_ns(MHZ), round(built.length_m / DX_M) + 2 * SPARE + 1
     first = round((-SPARE * DX_M - canvas.x_m[0]) / CELL_M) - OFFSET_CELLS // 2
     field = solve(canvas.grid, Sweep(MHZ, 14 * period, AIR_ROWS - 1, first, count, 3, OFFSET_CELLS, 70))
     stride = int(period / 12 / canvas.grid.step_ns)
-    thickness_m = np.interp(np.arange(built.length_m + 1), canvas.x_m, back_m) + CELL_M / 2
-    line = recorded(field[::stride], stride * canvas.grid.step_ns, rng)
-    return line, {"defects": defects, "thickness_by_metre_m": thickness_m.round(3).tolist()}
+    return recorded(field[::stride], stride * canvas.grid.step_ns, rng), truth
+
+
+def run_again(canvas: Canvas, mhz: int, error_m: float, rng: np.random.Generator) -> Radargram:
+    """With another wavelet, gain and noise. The higher frequency needs cells of half the size."""
+    fine, grid, period = 1 + (mhz > MHZ), canvas.grid, period_ns(mhz)
+    arrays = (
+        a.repeat(fine, 0).repeat(fine, 1) for a in (grid.permittivity, grid.conductivity_s_m, grid.steel)
+    )
+    grid, dx_m = Grid(CELL_M / fine, *arrays), DX_M / fine
+    first = round((RETEST_M[0] - error_m - canvas.x_m[0]) / grid.cell_m) - OFFSET_CELLS // 2
+    count = round((RETEST_M[1] - RETEST_M[0]) / dx_m) + 1
+    sweep = Sweep(mhz, (10 + 4 * fine) * period, fine * AIR_ROWS - 1, first, count, 3, OFFSET_CELLS, 70)
+    stride = int(period / 10 / grid.step_ns)
+    field = solve(grid, sweep)[::stride]
+    data = (hilbert(field, 2 * len(field), axis=0)[: len(field)] * np.exp(0.35j)).real
+    data = data / np.abs(np.median(data, axis=1)).max() + rng.normal(0, 0.002, data.shape)
+    data *= np.geomspace(1, 3, len(data))[:, None]
+    return Radargram(data, dt_ns=stride * grid.step_ns, dx_m=dx_m, antenna_mhz=mhz)
+
+
+def write_retest(folder: Path) -> None:
+    blocks = [RETEST_HEAD]
+    for position, mhz, error_m in RUNS:
+        index, built = next(pair for pair in enumerate(LINES) if pair[1].position == position)
+        rng, name = np.random.default_rng((SEED, index)), f"{position.replace(' ', '-')}-{mhz}.DZT"
+        canvas, _ = painted(replace(built, flaws=GROUTED[position]), rng)
+        gpr.write(run_again(canvas, mhz, error_m, rng), folder / name)
+        blocks.append(
+            f'[[files]]\nfile = "{name}"\nposition = "{position}"\nstart = "{chainage(RETEST_M[0])}"\n'
+            f'end = "{chainage(RETEST_M[1])}"\nantenna_offset_m = {0.16 if mhz == MHZ else 0.08}\n'
+        )
+    (folder / "survey.toml").write_text("\n".join(blocks), "utf-8")
 
 
 def files(built: Built, line: Radargram) -> list[tuple[str, Radargram, float, float]]:
@@ -188,6 +262,7 @@ def main(folder: Path) -> None:
     texts = {"survey.toml": "\n".join(blocks + cores), "design.csv": DESIGN, "truth.json": json.dumps(truths)}
     for name, text in texts.items():
         (folder / name).write_text(text, "utf-8")
+    write_retest(folder.with_name(f"{folder.name}-retest"))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import click
 
+from gpr.cli.compare import compare
 from gpr.cli.detect import detect
 from gpr.cli.parameters import LANGUAGE, OUT_FOLDER
+from gpr.cli.report import report
 
 SURVEY = Path(__file__).parents[1] / "demo" / "survey.toml"
+RETEST = SURVEY.parents[1] / "demo-retest" / "survey.toml"
 
 
 @click.command()
@@ -15,6 +18,13 @@ SURVEY = Path(__file__).parents[1] / "demo" / "survey.toml"
 @LANGUAGE
 @click.pass_context
 def demo(context: click.Context, out: Path, language: str | None) -> None:
-    """Report on a small simulated tunnel that the models were not trained on."""
+    """Report on a small simulated tunnel that the models were not trained on, and on its re-test.
+
+    The re-test's own report goes into OUT/retest, and the comparison into OUT/changes.
+    """
     click.echo(f"The survey is {SURVEY}")
     context.invoke(detect, inputs=(str(SURVEY),), out=out, language=language)
+    context.invoke(report, out=out, to=("docx", "dxf"))
+    click.echo(f"After grouting, the re-test is {RETEST}")
+    context.invoke(detect, inputs=(str(RETEST),), out=out / "retest", language=language)
+    context.invoke(compare, before=out, after=out / "retest", out=out / "changes")
