@@ -12,7 +12,7 @@ from gpr_utils.jit import cached_njit
 
 #: A trace holds the echo if it is this like the last ones, and this strong against them and the first.
 _LEAST_LIKENESS, _LEAST_OF_RECENT, _LEAST_OF_FIRST = 0.7, 0.35, 0.15
-#: Against the pulse round it, the lobe keeps this part of its height, or it has become a side lobe of another.
+#: The lobe keeps this part of its height against its neighbours, or it has become the side lobe of another.
 _LEAST_PROMINENCE = 0.6
 #: How much of the remembered pulse and dip each trace replaces.
 _LEARNING = 0.15

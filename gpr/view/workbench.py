@@ -14,9 +14,9 @@ from gpr.errors import InputError, try_on_file
 from gpr.inputs import Input, expand
 from gpr.io import FileLine
 from gpr.options import ReadOptions
-from gpr.plot.pixels import Limits, line_limits
+from gpr.plot.pixels import Limits, grey_limits, line_limits
 from gpr.processing import lazy, process, read_recipe
-from gpr.processing.engine.blocks import LazyLine
+from gpr.processing.engine.blocks import SAMPLE_TRACES, LazyLine, Neighbourly, TraceWise, live
 from gpr.radargram import Applied
 
 T = TypeVar("T")
@@ -40,6 +40,11 @@ class Stage:
 
     @cached_property
     def limits(self) -> Limits:
+        under = self.line
+        while isinstance(under, TraceWise):
+            under = under.parent
+        if isinstance(under, Neighbourly):  # a migration would be run at every place of the usual sample
+            return grey_limits(live(self.line.spread(SAMPLE_TRACES, SAMPLE_TRACES // 3)))
         return line_limits(self.line)
 
 

@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import signal
 from threadpoolctl import threadpool_info
 
 from gpr import InputError
@@ -101,21 +102,23 @@ def test_dead_traces_stay_blank(scene, data):
 
 
 def test_a_folded_chain_equals_its_steps_one_by_one(scene, data):
-    line = stepped = scene.line(np.tile(data, 3))  # long enough to be folded
+    line = stepped = scene.line(np.tile(data, 3))
     for step in p.DEFAULT_CHAIN:
         stepped = p.process(stepped, [step])
     assert np.abs(p.process(line).data - stepped.data).max() < 1e-4 * np.abs(stepped.data).max()
 
 
-@pytest.mark.parametrize("samples", [200, 512, 700, 1024])
-def test_a_long_line_is_filtered_as_a_short_one_is(samples):
-    """Only the long one pays for a matrix. The short one goes through FFTs."""
-    noise = np.random.default_rng(0).normal(size=(samples, 3 * samples))
-    long, short = (
-        p.process(Radargram(part, dt_ns=0.1, antenna_mhz=400), ["dewow", "bandpass"]).data
-        for part in (noise, noise[:, :20])
+@pytest.mark.parametrize("samples", [200, 512, 517, 1024])
+def test_bandpass_is_butterworth_both_ways_over_the_trace_and_its_mirror_images(samples):
+    noise = np.random.default_rng(0).normal(size=(samples, 300))
+    sections = [
+        signal.butter(3, mhz, kind, fs=10_000, output="sos") for mhz, kind in ((100, "high"), (1000, "low"))
+    ]
+    expected = signal.sosfiltfilt(
+        np.vstack(sections), np.pad(noise, ((1500, 1500), (0, 0)), "symmetric"), axis=0
     )
-    assert np.abs(long[:, :20] - short).max() < 1e-5 * np.abs(short).max()
+    result = p.bandpass(Radargram(noise, dt_ns=0.1, antenna_mhz=400)).data
+    assert np.abs(result - expected[1500:-1500]).max() < 1e-5
 
 
 @pytest.mark.parametrize("window", [3, 64, 201, 5001])
@@ -157,7 +160,6 @@ def test_steps_that_only_move_or_scale_leave_level_traces_alone(scene):
 @pytest.mark.parametrize("samples", [512, 517, 1024])
 @pytest.mark.parametrize("steps", [["dewow", "bandpass"], ["deconvolve"], ["time_zero:at_ns=9", "bandpass"]])
 def test_a_long_line_is_filtered_as_a_short_one(scene, samples, steps):
-    """Only a long line is worth a folded and compressed matrix."""
     short = np.random.default_rng(0).normal(5, 1, (samples, 4))
     expected = p.process(scene.line(short), steps).data
     repeated = scene.line(np.repeat(short, 3 * samples, axis=1))

@@ -1,41 +1,15 @@
 """Consecutive linear steps along a trace, run as one. Filters in a row fold into a single filter."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from gpr.processing.engine.blocks import LazyLine, TraceWise, is_live
-from gpr.processing.engine.compression import compressed
-from gpr.processing.engine.operators import filter_matrix, filtered, in_cache
+from gpr.processing.engine.operators import ZeroPhaseFilter
 from gpr.radargram import Header
 
 Operation = Callable[[np.ndarray], np.ndarray]
-
-#: Past this length of trace, FFTs beat a product.
-_MOST_MATRIX_SAMPLES = 2048
-#: Building the matrix pays from about this many traces for each sample of a trace.
-_TRACES_PER_SAMPLE = 2
-
-
-class _Filter:
-    """A zero-phase filter: by FFT, or as a matrix where the line is long enough to pay for building it."""
-
-    def __init__(self, response: np.ndarray, count: int) -> None:
-        self.response = response
-        self._by_fft = partial(in_cache, partial(filtered, response=response))
-        pays = len(response) - 1 <= min(_MOST_MATRIX_SAMPLES, count // _TRACES_PER_SAMPLE)
-        self._operation: Operation | None = None if pays else self._by_fft
-        self._lock = threading.Lock()
-
-    def __call__(self, traces: np.ndarray) -> np.ndarray:
-        if traces.shape[1] == 1:  # such as the subtracted trace, which is float64
-            return self._by_fft(traces)
-        with self._lock:  # built late, since a later filter may take this one's place, and only once
-            self._operation = self._operation or compressed(filter_matrix(self.response)) or self._by_fft
-        return self._operation(traces)
 
 
 @dataclass(frozen=True)
@@ -74,8 +48,8 @@ def linear(
     )
     operations = (*before.operations, operation)
     match operations:
-        case (*earlier, _Filter() as first, _Filter() as second):
-            operations = (*earlier, _Filter(first.response * second.response, line.shape[1]))
+        case (*earlier, ZeroPhaseFilter() as first, ZeroPhaseFilter() as second):
+            operations = (*earlier, ZeroPhaseFilter(first.response * second.response))
     after = _Affine(
         operations, None if before.subtracted is None else carried, before.blanks_dead or blanks_dead
     )
@@ -84,7 +58,7 @@ def linear(
 
 def through(line: LazyLine, response: np.ndarray) -> LazyLine:
     """The line after a filter with this real response, given at `mirrored_mhz`."""
-    return linear(line, _Filter(response, line.shape[1]), blanks_dead=response[0] == 0)
+    return linear(line, ZeroPhaseFilter(response), blanks_dead=response[0] == 0)
 
 
 def scaled(line: LazyLine, curve: np.ndarray) -> LazyLine:

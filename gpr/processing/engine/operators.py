@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 DEWOW_PERIODS = 2.0
@@ -67,11 +66,37 @@ def filtered(traces: np.ndarray, response: np.ndarray) -> np.ndarray:
     return np.fft.irfft(spectrum)[..., : len(traces)].T
 
 
-def filter_matrix(response: np.ndarray) -> np.ndarray:
-    """What `filtered` multiplies a trace by: the impulse response about each sample and its mirror image."""
-    impulse, samples = np.fft.irfft(response), len(response) - 1
-    windows = sliding_window_view(np.roll(impulse, samples - 1), samples)
-    return windows[:samples, ::-1] + sliding_window_view(impulse[1:], samples)
+class ZeroPhaseFilter:
+    """What `filtered` does with a real response, in half the time. It overwrites the traces.
+
+    Filtering a trace with its mirror image scales its cosine transform, and by Makhoul's reordering of the
+    samples that takes an FFT of only the trace's own length.
+    """
+
+    def __init__(self, response: np.ndarray) -> None:
+        self.response, samples = response, len(response) - 1
+        bins = np.arange(samples // 2 + 1)
+        self._turn = np.exp(-0.5j * np.pi * bins / samples)
+        # Once turned, a bin's real part is its own cosine, and its imaginary part that of its mirror bin.
+        self._scales = np.column_stack([response[bins], response[samples - bins]]).ravel()
+
+    def __call__(self, traces: np.ndarray) -> np.ndarray:
+        turn = self._turn.astype(np.result_type(traces.dtype, np.complex64))
+        back, scales, half = turn.conj(), self._scales.astype(traces.dtype), (len(traces) + 1) // 2
+        width = max(_CACHED_SAMPLES // len(traces), 8)
+        work = np.empty((width, len(traces)), traces.dtype)
+        for start in range(0, traces.shape[1], width):
+            rows = traces.T[start : start + width]
+            even, odd, reordered = rows[:, ::2], rows[:, 1::2][:, ::-1], work[: len(rows)]
+            reordered[:, :half], reordered[:, half:] = even, odd
+            # With no `norm`, NumPy would transform float32 in double precision.
+            spectrum = np.fft.rfft(reordered, norm="ortho")
+            spectrum *= turn
+            spectrum.view(traces.dtype)[:] *= scales
+            spectrum *= back
+            np.fft.irfft(spectrum, len(traces), norm="ortho", out=reordered)
+            even[:], odd[:] = reordered[:, :half], reordered[:, half:]
+        return traces
 
 
 def envelope_of(traces: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Ringing that changes along a line, as it does where pours differ in their steel."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gpr.physics import period_ns
 from gpr.processing.engine.operators import envelope_of, filtered, smoothing_response
-from gpr.processing.estimators.curves import convex_floor, smoothed
+from gpr.processing.estimators.curves import median_trace, smoothed
 from gpr.processing.estimators.direct_wave import find_direct_wave
 from gpr.processing.estimators.ringing import DIRECT_PERIODS, pulse_period
 
@@ -24,6 +25,8 @@ _STANDS_OUT = (1.8, 2.8)
 _WAVERS = 1.35
 #: A steady stripe must stand out of this many times the clutter's median size, which is about its crests.
 _OVER_CLUTTER = 2.6
+#: Of a log amplitude, in nepers a period: decay, and the rise that recorded gain makes.
+_SLOPES = np.concatenate([-np.geomspace(4, 0.03, 16), [0], np.geomspace(0.03, 1, 6)])
 #: An echo's flanks are kept with its crest.
 _FLANK_PERIODS = 0.5
 
@@ -53,36 +56,49 @@ def ringing_in(commons: np.ndarray, pulse: Pulse, clutter: np.ndarray | None = N
     rows = np.arange(first, samples - int(pulse.period / 2), step)
     if len(rows) < 3:
         return commons
-    level = np.median(commons, axis=0)
-    swing = commons - level
-    strength = filtered(envelope_of(swing), smoothing_response(samples, 1.0, pulse.period / 3))
-    strength = np.log(np.maximum(strength, 1e-6 * strength.max(axis=0) + 1e-30))[rows].T
+    swing = (commons - median_trace(commons.T)).astype(np.float32)
+    strength = filtered(envelope_of(swing), smoothing_response(samples, 1.0, pulse.period / 3))[rows]
+    strength = np.log(np.maximum(strength, 1e-6 * np.abs(swing).max(axis=0) + 1e-30))
 
-    crests = _around(_around(strength, _NULL_PERIODS * period).max(-1), _NULL_PERIODS * period).min(-1)
-    decay = np.array([convex_floor(curve) for curve in strength])
+    crests = _around(_around(strength, _NULL_PERIODS * period).max(0), _NULL_PERIODS * period).min(0)
+    decay = _convex_floor(strength, period)
     around = decay + _median(_around(strength - decay, _AROUND_PERIODS * period))
     # Recorded gain can make ringing swell, which looks like an echo from above. But it does not end.
     following = _around(crests, 2 * _FOLLOWING_PERIODS[1] * period)
-    following = _median(following[..., following.shape[-1] // 2 + round(_FOLLOWING_PERIODS[0] * period) :])
-    around = np.maximum(around, following)
+    following = following[len(following) // 2 + round(_FOLLOWING_PERIODS[0] * period) :]
+    around = np.maximum(around, _median(following))
     if clutter is not None:
         # Ground that scatters this much would make any echo from under it waver.
-        varying = np.log(np.maximum(smoothed(clutter, pulse.period)[None, rows], 1e-30))
+        varying = np.log(np.maximum(smoothed(clutter, pulse.period)[rows, None], 1e-30))
         wavers = varying - _median(_around(varying, _AROUND_PERIODS * period)) > np.log(_WAVERS)
-        is_steady = ~_around(wavers, period).any(-1)
+        is_steady = ~_around(wavers, period).any(0)
         around = np.where(is_steady, np.maximum(around, varying + np.log(_OVER_CLUTTER)), around)
-    echo = np.interp(strength - around, np.log(_STANDS_OUT), (0, 1))
-    echo = _around(_around(echo, 2 * _FLANK_PERIODS * period).max(-1), period / 2).mean(-1)
-    knots, every = np.append(first - step, rows), np.arange(samples)
-    kept = np.array([np.interp(every, knots, np.append(0, curve)) for curve in echo], np.float32)
-    return commons - swing * kept.T
+    low, high = np.log(_STANDS_OUT)
+    echo = np.clip((strength - around - low) / (high - low), 0, 1)
+    echo = _around(_around(echo, 2 * _FLANK_PERIODS * period).max(0), period / 2).mean(0)
+    echo = np.vstack([np.zeros_like(echo[0]), echo, echo[-1]]).astype(np.float32)
+    part, row = np.modf(np.clip((np.arange(samples) - first) / step + 1, 0, len(rows)))
+    above, below = echo[row.astype(int)], echo[row.astype(int) + 1]
+    return commons - swing * (above + (below - above) * part[:, None].astype(np.float32))
 
 
 def _around(curves: np.ndarray, width: float) -> np.ndarray:
-    """For each value of each row, those within half of `width`."""
-    reach = round(width / 2)
-    return sliding_window_view(np.pad(curves, ((0, 0), (reach, reach)), "reflect"), 2 * reach + 1, axis=1)
+    """For each value of each column, those within half of `width`, along a new first axis."""
+    return curves[_mirrored(len(curves), round(width / 2))]
+
+
+@lru_cache(32)
+def _mirrored(count: int, reach: int) -> np.ndarray:
+    return sliding_window_view(np.pad(np.arange(count), reach, "reflect"), count).copy()
 
 
 def _median(windows: np.ndarray) -> np.ndarray:
-    return np.sort(windows, axis=-1)[..., windows.shape[-1] // 2]
+    ordered = np.moveaxis(windows, 0, -1).copy()
+    ordered.sort()
+    return ordered[..., len(windows) // 2]
+
+
+def _convex_floor(curves: np.ndarray, period: float) -> np.ndarray:
+    """For each column, the highest of a fan of straight lines that lie under it."""
+    lines = (_SLOPES / period * np.arange(len(curves))[:, None]).T[..., None].astype(np.float32)
+    return (lines + (curves - lines).min(axis=1, keepdims=True)).max(axis=0)

@@ -15,6 +15,7 @@ from gpr.processing.engine.step import NotNegative, Positive, Step, interval_ns,
 #: No echo in concrete is steeper than this.
 _STEEPEST_NS_PER_M = round(2 / speed_m_per_ns(CONCRETE_PERMITTIVITY[1]))
 _REACH = (64, 512)
+_CACHED_TRACES = 64
 
 
 @Step
@@ -51,23 +52,44 @@ def fk(
     fan = (slopes >= from_ns_per_m) & (slopes <= (to_ns_per_m or np.inf))
     if dip != "both" and not from_ns_per_m:
         fan[0] = False  # a flat event dips neither way
+    passed = fan == keep
+    # Past some frequency every wavenumber is on one side of the fan's edge, and needs no second transform.
+    mixed = int(np.flatnonzero((passed != passed[0, -1]).any(axis=0)).max(initial=0)) + 1
+    passes_rest = bool(passed[0, -1])
     # Tapering the filter along the line softens the fan's edges, and makes blocks join exactly.
     lags = np.arange(-reach, reach + 1)
-    kernel = fft.ifft((fan == keep).astype(np.complex64), axis=0)[lags]
+    kernel = fft.ifft(passed[:, :mixed].astype(np.complex64), axis=0)[lags]
     kernel *= np.cos(lags * np.pi / 2 / (reach + 1))[:, None] ** 2
 
     @lru_cache(3)
-    def response(width: int) -> np.ndarray:
-        wrapped = np.zeros((width, len(ghz)), np.complex64)
+    def change(width: int) -> np.ndarray:
+        wrapped = np.zeros((width, mixed), np.complex64)
         wrapped[lags] = kernel
-        return fft.fft(wrapped, axis=0).real.copy()
+        return fft.fft(wrapped, axis=0).real - np.float32(passes_rest)
 
     def apply(traces: np.ndarray) -> np.ndarray:
         count = traces.shape[1]
-        width = fft_size(count + 2 * reach)
-        padded = np.pad(traces.T, ((reach, width - count - reach), (0, 0)), mode="edge")
-        spectrum = fft.rfft2(padded, (width, length))
-        spectrum *= response(width)
-        return fft.irfft2(spectrum, (width, length), overwrite_x=True)[reach : reach + count, :samples].T
+        width, parts = fft_size(count + 2 * reach), range(0, count, _CACHED_TRACES)
+        spectra, padded = (
+            np.empty((width, mixed), np.complex64),
+            np.zeros((_CACHED_TRACES, length), np.float32),
+        )
+        own = spectra[reach : reach + count]
+        for start in parts:
+            rows = traces.T[start : start + _CACHED_TRACES]
+            padded[: len(rows), :samples] = rows
+            own[start : start + len(rows)] = fft.rfft(padded[: len(rows)])[:, :mixed]
+        spectra[:reach], spectra[reach + count :] = own[0], own[-1]
+        spectra = fft.fft(spectra, axis=0, overwrite_x=True)
+        spectra *= change(width)
+        own = fft.ifft(spectra, axis=0, overwrite_x=True)[reach : reach + count]
+        if not passes_rest:
+            traces[:] = 0
+        wide = np.zeros((_CACHED_TRACES, len(ghz)), np.complex64)
+        for start in parts:
+            rows = traces.T[start : start + _CACHED_TRACES]
+            wide[: len(rows), :mixed] = own[start : start + len(rows)]
+            rows += fft.irfft(wide[: len(rows)], length)[:, :samples]
+        return traces
 
     return Neighbourly(mended(line), apply, reach).choosing(from_ns_per_m=from_ns_per_m)
