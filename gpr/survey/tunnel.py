@@ -1,7 +1,7 @@
 """How the tunnel was built: its pours or rings, and where each line lies round its section."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -117,6 +117,14 @@ def _pours(table: TomlTable, alignment: Alignment) -> Pours | None:
     elif first is not None:
         table.complain("first_number goes with pour_length_m, ring_width_m or joints")
     return None
+
+
+def check_pours(tunnel: Tunnel, places_m: Sequence[float], is_whole: bool, table: TomlTable) -> None:
+    """`places_m` are the ends of the survey's files, and `is_whole` says that it states them all."""
+    if tunnel.pours and not places_m:
+        table.complain("pours go by chainage, and no file has a start")
+    elif tunnel.pours and is_whole and not tunnel.pours.within(min(places_m), max(places_m)):
+        table.complain("the files run over none of the pours between its joints")
 
 
 def _as_whole(value: Any) -> int:
