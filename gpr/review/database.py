@@ -16,7 +16,7 @@ NAME, COPIES = "review.sqlite", "review-copies"
 VERSION = 2
 MOST_COPIES = 24
 _WAIT_S = 30
-#: A small file is copied after every edit. A larger one rests, so that copying adds little to a run of edits.
+#: A small file is copied after every edit, a larger one at a rate that adds little to a run of edits.
 _SMALL_BYTES, _COPIED_BYTES_A_SECOND = 100_000, 500_000
 _SCHEMA = f"""
     BEGIN;
@@ -57,21 +57,24 @@ class Database:
             if db.total_changes:
                 db.execute(f"PRAGMA user_version = {VERSION}")
 
-    def keep_copy(self, *, may_rest: bool = False) -> None:
-        """Bring this hour's copy up to date, and drop the oldest hours."""
+    def keep_copy(self, *, in_passing: bool = False) -> None:
+        """Bring this hour's copy up to date, and drop the oldest hours.
+
+        `in_passing`, after an edit, it does not wait for the disk, and a large file is copied less often.
+        """
         if self._is_unmade():
             return
-        facts, copies = self.path.stat(), self._kept()
-        if copies:
-            rest_s = may_rest * max(facts.st_size - _SMALL_BYTES, 0) / _COPIED_BYTES_A_SECOND
-            if -2 < facts.st_mtime - copies[-1].stat().st_mtime < rest_s:
+        if in_passing and (copies := self._kept()):
+            rest_s = (self.path.stat().st_size - _SMALL_BYTES) / _COPIED_BYTES_A_SECOND
+            if abs(time.time() - copies[-1].stat().st_mtime) < rest_s:
                 return
         target = self._copies / time.strftime("review-%Y-%m-%d-%Hh.sqlite")
         with (
             self._transaction("BEGIN") as db,
-            atomic_path(target) as partial,
+            atomic_path(target, flush=not in_passing) as partial,
             closing(sqlite3.connect(partial)) as copy,
         ):
+            copy.execute("PRAGMA synchronous = OFF")
             db.backup(copy)
         for path in self._kept()[:-MOST_COPIES]:
             path.unlink(missing_ok=True)

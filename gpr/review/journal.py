@@ -122,7 +122,7 @@ class Journal:
             yield db
         # The edit is stored, and must not be called lost. Writing the report tells of copies that fail.
         with suppress(UnavailableError, OSError):
-            self.database.keep_copy(may_rest=True)
+            self.database.keep_copy(in_passing=True)
 
 
 def _is_known(db: sqlite3.Connection, request: str) -> bool:

@@ -24,7 +24,7 @@ from gpr.review.report_refresher import ReportRefresher
 from gpr.review.review import MOST_NOTE_CHARACTERS
 from gpr.review.views import Json, cautions, place_of, recalibration_rows, view_of
 from gpr.survey.grading.lines import FileResult
-from gpr.web.app import make_app
+from gpr.web.app import make_app, module_urls
 from gpr.web.guard import REPORT_POLICY
 from gpr.web.pages import PAGE
 from gpr.web.tiles import amplitude_tile
@@ -66,15 +66,6 @@ def _add_page(
             ],
         }
 
-    def view(tab: str) -> Json:
-        state, (done, undone) = folder.now(), folder.journal.history(tab)
-        if not state.results.files:
-            raise InputError("no file of the survey could be examined, so there is nothing to review")
-        shown = view_of(
-            state, _naming(state), request.args.get("line", type=int), request.args.get("scene", "")
-        )
-        return shown | status(state, shown["line"]) | {"canUndo": bool(done), "canRedo": bool(undone)}
-
     @app.get("/")
     def page() -> ResponseReturnValue:
         naming = _naming(state := folder.now())
@@ -85,7 +76,12 @@ def _add_page(
         }
         title = state.results.record.survey.cover.get("tunnel") or folder.out.resolve().name
         html = render_template(
-            "review.html", words=naming.words, title=title, settings=settings, most_note=MOST_NOTE_CHARACTERS
+            "review.html",
+            words=naming.words,
+            title=title,
+            settings=settings,
+            most_note=MOST_NOTE_CHARACTERS,
+            modules=module_urls(app),
         )
         return html.encode(errors="replace")
 
@@ -95,7 +91,13 @@ def _add_page(
 
     @app.get("/api/view")
     def get_view() -> ResponseReturnValue:
-        return view(request.args.get("tab", ""))
+        state, (done, undone) = folder.now(), folder.journal.history(request.args.get("tab", ""))
+        if not state.results.files:
+            raise InputError("no file of the survey could be examined, so there is nothing to review")
+        shown = view_of(
+            state, _naming(state), request.args.get("line", type=int), request.args.get("scene", "")
+        )
+        return shown | status(state, shown["line"]) | {"canUndo": bool(done), "canRedo": bool(undone)}
 
     @app.post("/api/edit")
     def edit() -> ResponseReturnValue:
@@ -108,7 +110,8 @@ def _add_page(
             touched = command.carry_out(folder)
         except RecalibrationError as error:
             return {"recalibration": recalibration_rows(error.lines, _naming(folder.now()))}
-        return view(command.tab) | {"touched": place_of(touched, folder.now().results)}
+        # It answers once the edit is on disk. The page asks for the results when it has no more edits to send.
+        return {"touched": place_of(touched, folder.in_place().results)}
 
 
 def _add_radargrams(app: Flask, folder: OutputFolder, raw_files: radargrams.RawFiles) -> None:

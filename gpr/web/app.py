@@ -44,3 +44,9 @@ def make_app(import_name: str, port: int, project: Path) -> Flask:
         return send_from_directory(VIEWER, name)
 
     return app
+
+
+def module_urls(app: Flask) -> list[str]:
+    """All its scripts, for `modulepreload`: a browser would otherwise find them one import at a time."""
+    folders = {"viewer": VIEWER, "static": Path(app.root_path) / "static"}
+    return [f"/{name}/{path.name}" for name, folder in folders.items() for path in folder.glob("*.js")]

@@ -7,7 +7,7 @@ const POLL_MS = 1000;
 const newName = () => crypto.randomUUID().replaceAll("-", "");
 
 export class Link {
-  /** `page` has show(view), refused(refusal, edit, hasWaited), askToRecalibrate(rows, edit), showStatus(), isBusy,
+  /** `page` has show(view, touched), refused(refusal, edit, hasWaited), askToRecalibrate(rows, edit), showStatus(), isBusy,
    * and the `view` and `line` that it wants. */
   constructor(page) {
     Object.assign(this, { page, queue: [], waited: new WeakSet(), isWorking: false, isStale: true, status: null });
@@ -48,7 +48,7 @@ export class Link {
         this.status = await ask(`/api/status?${this.query}`);
         this.isStale ||= this.status.name !== this.page.view?.name && !this.page.isBusy;
       }
-      while (this.queue.length || this.isStale) await this.next();
+      while (this.queue.length || this.isStale) await (this.queue.length ? this.sendNext() : this.fetchView());
       this.fault = "";
     } catch (error) {
       if (error instanceof Silence) this.fault = say("page_lost");
@@ -62,23 +62,26 @@ export class Link {
     }
   }
 
-  async next() {
-    const [edit] = this.queue, { line } = this.page;
-    this.isStale = false;
-    let view;
+  async sendNext() {
+    const [edit] = this.queue;
+    this.isStale = true;
     try {
-      view = await (edit ? ask(`/api/edit?${this.query}`, edit) : ask(`/api/view?${this.query}`));
+      const { recalibration, touched } = await ask(`/api/edit?${this.query}`, edit);
+      if (recalibration) this.page.askToRecalibrate(recalibration, edit);
+      else Object.assign(this, { touched, status: { ...this.status, isWritten: false } });
     } catch (error) {
-      this.isStale = true;
-      if (!(edit && error instanceof Refusal) || error.isUnavailable || error.isOtherProject) throw error;
+      if (!(error instanceof Refusal) || error.isUnavailable || error.isOtherProject) throw error;
       this.page.refused(error, edit, this.waited.has(edit));
     }
-    if (edit) this.queue.shift();
-    if (view?.recalibration) return this.page.askToRecalibrate(view.recalibration, edit);
-    if (!view) return;
-    this.status = view;
+    this.queue.shift();
+    this.page.showStatus();
+  }
+
+  async fetchView() {
+    const { line } = this.page, view = (this.status = await ask(`/api/view?${this.query}`)), { touched } = this;
     // What the page has already drawn of later edits must not flicker back.
-    if (this.queue.length || line !== this.page.line) this.isStale = true;
-    else this.page.show(view);
+    if (this.queue.length || line !== this.page.line) return;
+    Object.assign(this, { isStale: false, touched: null });
+    this.page.show(view, touched);
   }
 }

@@ -85,7 +85,7 @@ function startNote() {
 
 async function whenSaved(go) {
   await link.work(true);
-  while ((link.queue.length || link.isWorking) && !link.fault) await new Promise((resolve) => setTimeout(resolve, 30));
+  while ((link.isStale || link.isWorking) && !link.fault) await new Promise((resolve) => setTimeout(resolve, 30));
   if (link.fault) toast(link.fault, true);
   else if (!document.querySelector("dialog[open]")) go();
 }
@@ -166,7 +166,8 @@ viewer.addEventListener("view", () => {
   clearTimeout(resting);
   resting = setTimeout(() => {
     history.replaceState(null, "", `#${workspace.view.line},${viewer.from.toFixed(2)},${viewer.to.toFixed(2)}`);
-    viewer.preload(1); // so that the next page is there before it is asked for
+    // So that the next page is there before it is asked for, and a coarse one for any zoom or jump.
+    viewer.preload(1).then(() => viewer.preloadWholeLine());
   }, 120);
 });
 

@@ -42,18 +42,23 @@ export class Workspace {
     return this.link.status?.rawFaults.filter(({ line }) => line === this.view?.line) ?? [];
   }
 
-  show(view) {
+  /** `touched` is the place of what an undo or a redo has changed. */
+  show(view, touched) {
     const { viewer, finding: before, arrival } = this, isSameLine = view.line === this.view?.line;
     Object.assign(this, { view, line: view.line, arrival: null });
     if (view.scene) viewer.setScene(view.scene);
     // One that another tab has deleted stays while its note is written, or the next letters would act as keys.
     const same = isSameLine && view.findings.find(({ key }) => key === before?.key);
     this.finding = same || (this.notes.isWriting ? before : null);
-    if (!isSameLine) this.tools.arrive();
+    if (!isSameLine) {
+      this.tools.arrive();
+      showLines(this);
+      element("lines").children[view.line].scrollIntoView({ block: "nearest" });
+      viewer.preload(); // before a long list of findings is laid out
+    }
     this.render();
-    if (view.touched) this.guide.reveal(view.touched);
+    if (touched) this.guide.reveal(touched);
     else arrival?.();
-    if (!isSameLine) element("lines").children[view.line].scrollIntoView({ block: "nearest" });
   }
 
   render() {

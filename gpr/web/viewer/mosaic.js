@@ -21,8 +21,7 @@ export class Mosaic {
   }
 
   /** Each tile in sight or within `beyond` views of it, with its run, the traces of it that show, and its entry. */
-  parts(beyond = 0) {
-    const { viewer } = this;
+  parts(beyond = 0, viewer = this.viewer) {
     const parts = viewer.runsInSight(beyond).flatMap(({ run, from, to }) => {
       const [first, last] = [from, to].map((at) => interpolate(at, run.places, run.traces)).sort((a, b) => a - b);
       const tiles = this.source.tiles(run, first, last, (last - first) / (viewer.x(to) - viewer.x(from)));

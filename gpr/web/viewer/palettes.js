@@ -1,12 +1,14 @@
 /* Colours for amplitudes, from the most negative to the most positive. The names are Matplotlib's. */
 
-import { interpolate } from "./scales.js";
-
 /** 256 times red, green and blue, through evenly spaced colours. */
 function through(...colours) {
-  const levels = colours.map((_, i) => (255 * i) / (colours.length - 1));
-  const channels = [16, 8, 0].map((shift) => colours.map((colour) => (colour >> shift) & 255));
-  return Uint8Array.from({ length: 768 }, (_, i) => Math.round(interpolate(Math.floor(i / 3), levels, channels[i % 3])));
+  const palette = new Uint8Array(768), last = colours.length - 1;
+  for (let i = 0; i < 768; i++) {
+    const at = (Math.floor(i / 3) / 255) * last, low = Math.min(Math.floor(at), last - 1), shift = 16 - 8 * (i % 3);
+    const from = (colours[low] >> shift) & 255, to = (colours[low + 1] >> shift) & 255;
+    palette[i] = Math.round(from + (to - from) * (at - low));
+  }
+  return palette;
 }
 
 export const PALETTES = {

@@ -189,6 +189,11 @@ export class Viewer extends EventTarget {
     return Promise.all(this.mosaic.parts(beyond).map(({ ready }) => ready));
   }
 
+  preloadWholeLine() {
+    const [from, to] = this.scene.extent;
+    this.mosaic.parts(0, Object.create(this, { from: { value: from }, to: { value: to } }));
+  }
+
   draw() {
     const [width, height] = this.layOut(), ratio = this.size ? 1.5 : devicePixelRatio;
     if (this.plot.width <= 0) return;
