@@ -106,7 +106,7 @@ class Database:
             if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
                 raise self._lost("it is empty")
             with naming_file(self.path):
-                check_version(max(version, VERSION), VERSION)
+                check_version(version, VERSION)
             yield db
             db.execute("COMMIT")
 

@@ -110,7 +110,7 @@ def _add_page(
             touched = command.carry_out(folder)
         except RecalibrationError as error:
             return {"recalibration": recalibration_rows(error.lines, _naming(folder.now()))}
-        # It answers once the edit is on disk. The page asks for the results when it has no more edits to send.
+        # The edit is on disk. The page asks for the results when it has no more edits to send.
         return {"touched": place_of(touched, folder.in_place().results)}
 
 
