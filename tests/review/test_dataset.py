@@ -14,19 +14,19 @@ from gpr.review import Review
 from gpr.review.dataset.blocks import CheckedStretch, blocks_of
 
 
-def pictures_of(site, folder):
+def labels_of(site, folder):
     result = site.run("dataset", site.out, "-o", folder)
     assert result.exit_code == 0, result.output
     return read_labels(folder), result.stderr
 
 
-def test_checked_stretches_become_the_models_own_pictures_split_by_block(site, tmp_path):
+def test_checked_stretches_become_the_models_own_bscans_split_by_block(site, tmp_path):
     review = site.review
     for finding in review.findings():
         review.accept(finding)
     for line in review.lines[:4]:
         review.check(line)
-    labels, _ = pictures_of(site, tmp_path / "set")
+    labels, _ = labels_of(site, tmp_path / "set")
     assert labels.classes == ("BM", "TK", "KD", "CS", "YBM")
     assert "right-sidewall.DZT" not in {p.extra["file"] for p in labels.pictures}
     assert all(256 <= p.width <= 1500 for p in labels.pictures)
@@ -41,13 +41,13 @@ def test_checked_stretches_become_the_models_own_pictures_split_by_block(site, t
         }
 
     # The reversed line is in its file's order. 4 cm a trace, and 8 columns a wavelength of 28.33 cm.
-    (picture,) = (p for p in labels.pictures if p.extra["file"] == "left-haunch.DZT" and p.marks)
-    first, last = picture.extra["columns"]
+    (image,) = (p for p in labels.pictures if p.extra["file"] == "left-haunch.DZT" and p.marks)
+    first, last = image.extra["columns"]
     seen = bscan_of(gpr.open_line(site.raw / "left-haunch.DZT", antenna_offset_m=0.16), Scale())
-    assert isinstance(stored := open_bscan(picture.path, Scale()), StoredBScan)
+    assert isinstance(stored := open_bscan(image.path, Scale()), StoredBScan)
     assert np.array_equal(stored.pixels(0, last - first), seen.pixels(first, last))
-    assert picture.boxes[0, ::2] + first == pytest.approx(np.array([250.5, 300.5]) * 4 * 8 / 28.33, abs=0.1)
-    assert seen.down.index_at(picture.boxes[0, 1::2]) == pytest.approx([40, 85], abs=0.01)
+    assert image.boxes[0, ::2] + first == pytest.approx(np.array([250.5, 300.5]) * 4 * 8 / 28.33, abs=0.1)
+    assert seen.down.index_at(image.boxes[0, 1::2]) == pytest.approx([40, 85], abs=0.01)
 
     # A time-triggered line is stretched between its marks, so a box is as wide as its metres.
     widths = sorted(m.box[2] - m.box[0] for p in labels.pictures if "right-h" in p.name for m in p.marks)
@@ -62,7 +62,7 @@ def test_nothing_unchecked_or_unjudged_passes_as_sound(site, tmp_path):
     review.draw("left sidewall", "KD", "DK12+385", "DK12+386", 5, 9)
     assert "check more" in site.run("dataset", site.out).output
     review.draw("left sidewall", "KD", "DK12+403", "DK12+404", 5, 9)
-    labels, warnings = pictures_of(site, tmp_path / "set")
+    labels, warnings = labels_of(site, tmp_path / "set")
     assert "left-sidewall.DZT: 1 finding(s) in its checked stretches have no verdict" in warnings
     (first, before), (after, last) = sorted(p.extra["traces"] for p in labels.pictures)
     assert (first, last) == (75, 875) and before < 425 - 10 and after > 500 + 10
@@ -83,9 +83,9 @@ def test_an_image_is_copied_only_if_all_of_it_is_checked(site, tmp_path):
     for index in range(3):
         review.draw(f"{index}.png", "CS", 50, 120, 30, 80)
         review.check(f"{index}.png", end=250 if index == 2 else None)
-    # Two of its rows make one of the picture's, which has 6.5 to a period.
+    # Two of its rows make one of the B-scan's, which has 6.5 to a period.
     assert review.findings()[0].parts[0].finding.top == pytest.approx(30 + 0.7 * 6.5 * 2)
-    labels, warnings = pictures_of(site, tmp_path / "set")
+    labels, warnings = labels_of(site, tmp_path / "set")
     assert "2.png: an image is used only if all" in warnings
     assert [p.path.read_bytes() for p in labels.pictures] == [
         (folder / f"{i}.png").read_bytes() for i in (0, 1)

@@ -1,4 +1,4 @@
-"""A review's checked stretches as labelled pictures, split by block of chainage."""
+"""A review's checked stretches as labelled images, split by block of chainage."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -21,16 +21,16 @@ __all__ = ["checked_labels", "split_by_block"]
 def checked_labels(
     out: Path, scratch: Path, rename: Mapping[str, str], drop: Sequence[str], classes: Sequence[str]
 ) -> LabelSet:
-    """With a group for each picture, and no split yet. The pictures are drawn into `scratch`."""
+    """With a group for each image, and no split yet. The images are drawn into `scratch`."""
     results = OutputFolder(out).now().results
     notes = [f"{file}: {notice.told(Translator())}" for file, notice in results.notices]
     with serial_blas():
         cuts = cuts_of(checked_files(results, out, notes), scratch)
     if not cuts:
         raise LabelError(*notes, f"{out}: no stretch is checked yet; do that with `gpr review`")
-    used = {mark.name for cut in cuts for mark in cut.picture.marks}
-    pictures = tuple(grouped(cuts, results.record.survey.alignment))
-    labels = LabelSet(CLASSES if used <= set(CLASSES) else results.classes, pictures)
+    used = {mark.name for cut in cuts for mark in cut.image.marks}
+    images = tuple(grouped(cuts, results.record.survey.alignment))
+    labels = LabelSet(CLASSES if used <= set(CLASSES) else results.classes, images)
     labels = resolve_classes(source := LabelFolder(scratch), labels, rename, drop, classes)
     source.stop_at_faults()
     return replace(labels, notes=(*notes, *source.notes))

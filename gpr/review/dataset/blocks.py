@@ -8,12 +8,12 @@ import numpy as np
 
 from gpr.survey.grading.spans import union
 
-#: In columns of the models' picture. The least is a little over a tile, for rounding and an uneven wheel.
+#: In columns of the models' B-scan. The least is a little over a tile, for rounding and an uneven wheel.
 LEAST_COLUMNS, MOST_COLUMNS, _USUAL_COLUMNS = 264, 1500, 400
 #: A defect's diffraction tails reach about this far past its box.
 TAIL_COLUMNS = 16
 _STEP_COLUMNS = 4
-#: What a cut costs if it leaves a narrow picture, goes through a defect, or goes through its tails.
+#: What a cut costs if it leaves a narrow image, goes through a defect, or goes through its tails.
 _NARROW, _THROUGH, _NEAR = 1e4, 1e2, 3.0
 
 
@@ -21,7 +21,7 @@ _NARROW, _THROUGH, _NEAR = 1e4, 1e2, 3.0
 class CheckedStretch:
     start: float
     end: float
-    #: The length of line in one column of its picture.
+    #: The length of line in one column of its B-scan.
     column: float
 
 
@@ -54,7 +54,7 @@ def _cuts(low: float, high: float, stretches: list[CheckedStretch], defects: np.
         charge(start, end, _THROUGH)
         charge(start - TAIL_COLUMNS * coarse, end + TAIL_COLUMNS * coarse, _NEAR)
 
-    # Antennas far apart share blocks that are too wide for the finer one, whose pictures are cut again.
+    # Antennas far apart share blocks that are too wide for the finer one, whose images are cut again.
     fewest = int(np.ceil(least / step - 1e-9))
     most = max(int(MOST_COLUMNS * fine / step), 2 * fewest + 1)
     by_length = np.log(np.arange(most, 0, -1) * step / usual) ** 2

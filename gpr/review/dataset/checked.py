@@ -27,7 +27,7 @@ SLIVER_COLUMNS = 32
 @dataclass(frozen=True)
 class CheckedFile:
     line: LineResult
-    one: FileResult
+    result: FileResult
     path: Path
     seen: FileBScan
     spans: np.ndarray
@@ -39,10 +39,10 @@ class CheckedFile:
     @property
     def site(self) -> str:
         """Files of one site share their places."""
-        return "" if self.line.track.unit == "chainage" else self.one.digest
+        return "" if self.line.track.unit == "chainage" else self.result.digest
 
     def columns(self, places: Sequence[float]) -> list[float]:
-        traces = self.seen.evened(self.one.placement.trace(places))
+        traces = self.seen.evened(self.result.placement.trace(places))
         return sorted(self.seen.bscan.along.position_of(traces).tolist())
 
     def stretch(self, start: float, end: float) -> CheckedStretch:
@@ -77,11 +77,11 @@ def _opened(
 
 def _judged_part(file: CheckedFile, notes: list[str]) -> CheckedFile | None:
     """Without the findings that nobody has judged, and without stubs of defects that lie mostly outside."""
-    line, name, whole = file.line, file.one.entry.label, file.one.placement.span
+    line, name, whole = file.line, file.result.entry.label, file.result.placement.span
     column = file.stretch(*whole).column
     if count := sum(len(intersection(unreviewed_spans([d]), file.spans)) > 0 for d in line.seen):
         notes.append(f"{name}: {count} finding(s) in its checked stretches have no verdict, and are left out")
-    if file.one.is_image:
+    if file.result.is_image:
         if count or total_length(difference(union([whole]), line.marked)) > column:
             notes.append(f"{name}: an image is used only if all of it is checked")
             return None

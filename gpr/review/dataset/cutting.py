@@ -1,4 +1,4 @@
-"""Checked files as pictures with their boxes."""
+"""Checked files as images with their boxes."""
 
 import math
 import re
@@ -18,15 +18,15 @@ from gpr.survey.grading.spans import intersection, union
 
 @dataclass(frozen=True)
 class Cut:
-    picture: LabelledPicture
+    image: LabelledPicture
     site: str
     block: tuple[float, float]
 
 
 def cuts_of(files: list[CheckedFile], scratch: Path) -> list[Cut]:
-    """An image stays whole. Radar pictures are drawn into `scratch`."""
-    cuts = [_image(file) for file in files if file.one.is_image]
-    radar = [file for file in files if not file.one.is_image]
+    """An image file stays whole. B-scans are drawn into `scratch`."""
+    cuts = [_whole_image(file) for file in files if file.result.is_image]
+    radar = [file for file in files if not file.result.is_image]
     for site in dict.fromkeys(file.site for file in radar):
         cuts += _blocks([file for file in radar if file.site == site], scratch)
     return cuts
@@ -42,8 +42,8 @@ def _blocks(files: list[CheckedFile], scratch: Path) -> Iterator[Cut]:
                 piece = file.stretch(max(block[0], low), min(block[1], high))
                 is_wide = piece.end - piece.start > MOST_COLUMNS * piece.column
                 for places in blocks_of([piece], own) if is_wide else [(piece.start, piece.end)]:
-                    if picture := _picture(file, places, scratch):
-                        yield Cut(picture, file.site, (block[0], block[1]))
+                    if image := _bscan_image(file, places, scratch):
+                        yield Cut(image, file.site, (block[0], block[1]))
 
 
 def _in_sight(file: CheckedFile) -> np.ndarray:
@@ -52,43 +52,43 @@ def _in_sight(file: CheckedFile) -> np.ndarray:
     return np.reshape([span for span in spans if len(intersection(union([span]), file.spans))], (-1, 2))
 
 
-def _picture(file: CheckedFile, places: tuple[float, float], scratch: Path) -> LabelledPicture | None:
-    picture, (left, right) = file.seen.bscan, file.columns(places)
-    first, last = max(math.ceil(left), 0), min(math.floor(right), picture.drawn_columns)
+def _bscan_image(file: CheckedFile, places: tuple[float, float], scratch: Path) -> LabelledPicture | None:
+    bscan, (left, right) = file.seen.bscan, file.columns(places)
+    first, last = max(math.ceil(left), 0), min(math.floor(right), bscan.drawn_columns)
     if last - first < SLIVER_COLUMNS:
         return None
     path = scratch / f"{_stem(file)}-{first:07}.png"
-    save_bscan(picture.pixels(first, last), path)
+    save_bscan(bscan.pixels(first, last), path)
     boxes = [
         (
             defect.label,
             np.subtract(file.columns([defect.start, defect.end]), first),
-            picture.down.position_of(samples),
+            bscan.down.position_of(samples),
         )
         for defect, samples in _defects_in(file, places)
     ]
-    marks = _marks(boxes, last - first, picture.recorded_rows)
+    marks = _marks(boxes, last - first, bscan.recorded_rows)
     extra = _origin(file, places) | {"columns": [first, last]}
-    return LabelledPicture(path, path.name, last - first, picture.scale.rows, marks, extra=extra)
+    return LabelledPicture(path, path.name, last - first, bscan.scale.rows, marks, extra=extra)
 
 
-def _image(file: CheckedFile) -> Cut:
-    (height, width), placement = file.one.shape, file.one.placement
+def _whole_image(file: CheckedFile) -> Cut:
+    (height, width), placement = file.result.shape, file.result.placement
     boxes = [
         (defect.label, np.sort(placement.trace([defect.start, defect.end])) + 0.5, samples + 0.5)
         for defect, samples in _defects_in(file, placement.span)
     ]
     name, extra = _stem(file) + file.path.suffix, _origin(file, placement.span)
-    picture = LabelledPicture(file.path, name, width, height, _marks(boxes, width, height), extra=extra)
-    return Cut(picture, file.site, placement.span)
+    image = LabelledPicture(file.path, name, width, height, _marks(boxes, width, height), extra=extra)
+    return Cut(image, file.site, placement.span)
 
 
 def _defects_in(file: CheckedFile, places: tuple[float, float]) -> Iterator[tuple[Defect, np.ndarray]]:
     """Each with its upper and lower sample. One that was confirmed in an overlapping file is here too."""
     for defect in file.defects:
         if parts := [part for part in defect.parts if part.end > places[0] and part.start < places[1]]:
-            times = np.array([p.times for p in [p for p in parts if p.source is file.one] or parts])
-            yield defect, file.one.sample([times.min(), times.max()])
+            times = np.array([p.times for p in [p for p in parts if p.source is file.result] or parts])
+            yield defect, file.result.sample([times.min(), times.max()])
 
 
 def _marks(boxes: list[tuple[str, np.ndarray, np.ndarray]], width: int, height: int) -> tuple[Mark, ...]:
@@ -99,9 +99,9 @@ def _marks(boxes: list[tuple[str, np.ndarray, np.ndarray]], width: int, height: 
 
 
 def _stem(file: CheckedFile) -> str:
-    return f"{file.one.index:03}-" + re.sub(r"[^\w+-]", "_", file.one.entry.path.stem)[:40]
+    return f"{file.result.index:03}-" + re.sub(r"[^\w+-]", "_", file.result.entry.path.stem)[:40]
 
 
 def _origin(file: CheckedFile, places: tuple[float, float]) -> dict[str, object]:
-    entry, traces = file.one.entry, np.sort(file.one.placement.trace(places)).round(1).tolist()
+    entry, traces = file.result.entry, np.sort(file.result.placement.trace(places)).round(1).tolist()
     return {"file": entry.name, "channel": entry.reading.channel or 0, "traces": traces}

@@ -1,4 +1,4 @@
-"""Groups of pictures that show the same stretch of tunnel, and the split that keeps each together."""
+"""Groups of images that show the same stretch of tunnel, and the split that keeps each together."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -24,24 +24,24 @@ def grouped(cuts: list[Cut], alignment: Alignment) -> Iterator[LabelledPicture]:
         ):
             start = min(cut.block[0] for cut in group)
             name = f"{site[:12]} from {start:.1f}" if site else alignment.written(start)
-            yield from (replace(cut.picture, group=name) for cut in group)
+            yield from (replace(cut.image, group=name) for cut in group)
 
 
 def split_by_block(labels: LabelSet, val: float, test: float, seed: int) -> LabelSet:
     """Training and validation both get defects, or the one would learn and the other prove nothing."""
-    counts = Counter(picture.group for picture in labels.pictures for _ in picture.marks)
+    counts = Counter(image.group for image in labels.pictures for _ in image.marks)
     if len(counts) < 2:
         raise LabelError(
             f"Confirmed defects lie in {len(counts)} checked block(s), and training and validation need one "
             "each; check more of the tunnel"
         )
     dealt = split_labels(labels, val=val, test=test, seed=seed)
-    splits = {picture.group: picture.split for picture in dealt.pictures}
-    counts = Counter(picture.group for picture in dealt.pictures for _ in picture.marks)
+    splits = {image.group: image.split for image in dealt.pictures}
+    counts = Counter(image.group for image in dealt.pictures for _ in image.marks)
     for split in ("train", "val"):
         held = Counter(splits[group] for group in counts)
         spare = [group for group in counts if held[splits[group]] > 1 or splits[group] == "test"]
         if spare and not held[split]:
             splits[(max if split == "train" else min)(spare, key=counts.__getitem__)] = split
-    pictures = tuple(replace(picture, split=splits[picture.group]) for picture in dealt.pictures)
-    return dealt if pictures == dealt.pictures else split_labels(replace(labels, pictures=pictures))
+    images = tuple(replace(image, split=splits[image.group]) for image in dealt.pictures)
+    return dealt if images == dealt.pictures else split_labels(replace(labels, pictures=images))
