@@ -43,6 +43,7 @@ def test_images_of_parts_come_back_with_their_verdicts(tmp_path):
     ("options", "message"),
     [
         ({"threshold": 2}, "from 0.02 to 1"),
+        ({"permittivity": 1}, "concrete"),
         ({"jobs": 0}, "at least 1"),
         ({"language": "fr"}, "en, zh"),
         ({"permitivity": 7}, "did you mean permittivity"),

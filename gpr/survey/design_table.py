@@ -76,8 +76,8 @@ def _summary(read: list[tuple[int, Column, DesignValue]]) -> tuple[ColumnRead, .
             value.value_m
         )
     return tuple(
-        ColumnRead(*facts, min(filter(None, own), default=0), max(own), len(own))
-        for (_, *facts), own in sorted(values_m.items())
+        ColumnRead(kind, heading, position, min(filter(None, own), default=0), max(own), len(own))
+        for (_, kind, heading, position), own in sorted(values_m.items())
     )
 
 

@@ -1,7 +1,9 @@
+# ruff: noqa: RUF001
 import numpy as np
 import pytest
 
 from gpr.errors import InputError
+from gpr.phrases import Translator
 from gpr.radargram import Header
 from gpr.survey.chainage import Alignment, format_chainage, parse_chainage
 from gpr.survey.inference.placement import place
@@ -134,3 +136,12 @@ def test_a_wheel_is_stretched_a_little_and_never_a_lot():
 def test_a_start_alone_gives_no_length():
     with pytest.raises(InputError, match="nothing gives its length"):
         placed([], 500, end_m=None)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_chainage_that_occurs_twice_says_its_side_and_reads_back(language):
+    alignment, words = broken("DK1+100", "DK1+080"), Translator(language)
+    written = [alignment.written(at_m, words=words) for at_m in (1070, 1090, 1110, 1130)]
+    sides = {"en": (" back", " ahead"), "zh": ("（断链前）", "（断链后）")}[language]
+    assert written == ["DK1+070.0", *(f"DK1+090.0{side}" for side in sides), "DK1+110.0"]
+    assert list(map(alignment.route_m, written)) == [1070, 1090, 1110, 1130]

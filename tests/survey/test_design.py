@@ -1,7 +1,9 @@
+# ruff: noqa: RUF001
 import numpy as np
 import pytest
 from openpyxl import Workbook
 
+from gpr.phrases import Translator
 from gpr.survey.chainage import Alignment
 from gpr.survey.design import design_at
 from gpr.survey.design_table import read_design
@@ -25,9 +27,9 @@ TABLES = {
 }
 
 
-def read(path, sheet=None):
+def read(path, sheet=None, **named):
     mistakes = []
-    return read_design(path, sheet, Alignment.unbroken("DK"), mistakes), mistakes
+    return read_design(path, sheet, Alignment.unbroken("DK"), mistakes, named), mistakes
 
 
 def values(path, position="crown", **options):
@@ -96,3 +98,103 @@ def test_what_cannot_be_read_says_why(tmp_path, content, cause):
     (tmp_path / "d.csv").write_bytes(content)
     (mistake,) = read(tmp_path / "d.csv")[1]
     assert cause in mistake
+
+
+def table(tmp_path, heading, first, second, title=""):
+    """Of two stretches, 50 m each."""
+    text = f"{title}\n起点,终点,{heading}\nDK1+000,DK1+050,{first}\nDK1+050,DK1+100,{second}\n"
+    (tmp_path / "d.csv").write_text(text, "utf-8")
+    return tmp_path / "d.csv"
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "second", "expected"),
+    [
+        ("拱墙(cm),底板厚度(cm)", "40,30", "45,30", {}),
+        ("C25砼厚度(cm),二衬(cm)", "23,40", "25,45", {}),
+        ("设计厚度(cm),实测厚度(cm)", "40,33", "45,35", {}),
+        ("Arch thickness (mm),Invert thickness (mm)", "400,550", "450,550", {}),
+        ("Lining,Thickness (mm),Rebar size", "IVa,400,22", "Vb,450,25", {}),
+        ("衬 砌 厚 度(cm),钢 筋 间 距(cm)", "40,25", "45,20", {"rebar": [0.25, 0.2]}),
+        ("衬砌厚度(cm),钢筋间距(cm)", "40,Φ22@100", "45,2Φ22@20", {"rebar": [0.1, 0.2]}),
+        ("衬砌厚度(cm),钢架数量(榀)", "40,100", "45,40", {"arch": [0.5, 1.25]}),
+        ("衬砌厚度(cm),钢架(榀/m)", "40,2", "45,1.25", {"arch": [0.5, 0.8]}),
+        ("衬砌厚度(cm),钢架间距", "40,1.0m/榀", "45,2榀/m", {"arch": [1.0, 0.5]}),
+        (
+            "Thickness (cm),Bars per m,No. of arches",
+            "40,5,50",
+            "45,4,100",
+            {"rebar": [0.2, 0.25], "arch": [1, 0.5]},
+        ),
+    ],
+)
+def test_the_lining_and_its_steel_are_told_from_what_stands_beside_them(
+    tmp_path, heading, first, second, expected
+):
+    found = values(table(tmp_path, heading, first, second))
+    assert {kind: own for kind, own in found.items() if not np.isnan(own).all()} == {
+        "thickness": [0.4, 0.45]
+    } | expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "key", "title"),
+    [
+        ("设计值(cm),检测厚度(cm)", "40,33", "thickness", ""),
+        ("厚度(cm),设计要求(cm)", "33,40", "thickness", ""),
+        ("C25砼厚度(cm)", "23", "thickness", ""),
+        ("Blinding thickness (cm)", "20", "thickness", ""),
+        ("厚度(cm)", "23", "thickness", "初期支护参数表"),
+        ("t (cm),Rebar spacing (cm)", "40,20", "thickness", ""),
+        ("Thickness (cm),Rebar", "40,22", "rebar_spacing", ""),
+        ("Thickness (cm),Arches", "40,34", "arch_spacing", ""),
+        ("Wall (cm),Arch (cm)", "50,40", "arch_spacing", ""),
+    ],
+)
+def test_a_column_that_is_not_certain_is_asked_for(tmp_path, heading, cells, key, title):
+    design, (mistake,) = read(table(tmp_path, heading, cells, cells, title))
+    assert design.values == ()
+    assert f"[design_columns] {key}" in mistake
+    assert all(name in mistake for name in heading.split(","))
+
+
+def test_a_group_of_columns_is_not_mistaken_for_the_lining(tmp_path):
+    (tmp_path / "d.csv").write_text(",,喷射混凝土\n起点,终点,厚度(cm)\nDK1+000,DK1+100,23", "utf-8")
+    assert "not certain" in read(tmp_path / "d.csv")[1][0]
+
+
+def test_the_survey_names_a_column_and_the_user_is_told_what_was_read(site):
+    table(site.folder, "设计值（cm）,检测厚度(cm),Rebar", "40,33,22", "45,35,22")
+    text = 'design = "d.csv"\n[[files]]\nfile = "a"\nstart = "DK1+000"\n'
+    text += '[design_columns]\nrebar_spacing = "none"\n'
+    for name in ("设计值（cm）", "c"):
+        survey, mistakes = site.read(f'{text}thickness = "{name}"')
+        assert (mistakes, [value.value_m for value in survey.design.values]) == ([], [0.4, 0.45])
+    (column,) = survey.design.columns
+    assert (
+        column.told(Translator("zh")) == "衬砌厚度（全部部位）：40\u201345 cm，取自“设计值(cm)”列（共 2 行）"
+    )
+    assert "no such columns" in site.read(f'{text}thickness = "设计"')[1][0]
+
+
+def test_a_row_for_fewer_positions_comes_before_one_for_more(tmp_path):
+    rows = {"左边墙": 65, "边墙": 60, "拱墙": 45, "": 55, "拱顶、右拱腰": 40}
+    text = "".join(f"DK1+000~100,{part},{cm}\n" for part, cm in rows.items())
+    (tmp_path / "d.csv").write_text(f"起讫里程,部位,厚度(cm)\n{text}编制:甲,复核:乙,日期:2024.5.1", "utf-8")
+    positions = "left sidewall", "left haunch", "crown", "right haunch", "right sidewall", "invert"
+    found = [values(tmp_path / "d.csv", position)["thickness"][1] for position in positions]
+    assert found == [0.65, 0.45, 0.4, 0.4, 0.6, 0.55]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("DK1+980~020,,40,20", "write it in full"),
+        ("DK1+000~050,拱脚,40,20", "neither a usual position"),
+        ("DK1+000~050,,40,100", "unusual in the title's cm"),
+        ("DK1+000~050,,40,Φ22@200+Φ14@250", "not one number"),
+    ],
+)
+def test_a_cell_that_can_be_read_in_two_ways_is_a_mistake(tmp_path, row, cause):
+    (tmp_path / "d.csv").write_text(f"单位：cm\n起讫里程,部位,厚度,钢筋间距\n{row}", "utf-8")
+    assert cause in read(tmp_path / "d.csv")[1][0]

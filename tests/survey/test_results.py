@@ -94,7 +94,7 @@ def test_overlaps_count_steel_once_and_sections_are_held_to_the_design(site):
 
 def test_thickness_against_design_with_a_gap_left_open(site):
     def thickness_m(trace):
-        return np.select([(trace > 100) & (trace < 200), (trace > 300) & (trace < 400)], [0.28, np.nan], 0.42)
+        return np.select([(trace > 100) & (trace < 200), (trace > 300) & (trace < 400)], [0.28, np.nan], 0.44)
 
     site.file("a.dzt", 501, thickness_m=thickness_m)
     line = site.line(("a.dzt", "K1+000", "K1+010"), more=site.design("1000,1010,40,,") + CALIBRATED)
@@ -175,7 +175,8 @@ def test_a_blind_stretch_neither_passes_nor_counts_until_it_is_run_again(site, r
     assert line.sections[0].rebar.design_count == pytest.approx(85, abs=2)
 
     site.file("again.dzt", 251)
-    assert site.line(("a.dzt", "K1+000", "K1+020"), ("again.dzt", "K1+004", "K1+009"), more=more).gaps == []
+    again = "again.dzt", "K1+004", "K1+009", 'overlap = "adds"'
+    assert site.line(("a.dzt", "K1+000", "K1+020"), again, more=more).gaps == []
 
 
 def test_a_strong_shallow_echo_with_nothing_behind_it_is_shielding(site):

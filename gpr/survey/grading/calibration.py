@@ -145,6 +145,8 @@ def _permittivity(
 ) -> Permittivity:
     if not file.is_timed:
         return Permittivity()
+    if not file.predictions.has_time_zero:
+        return Permittivity(None, "no_time_zero", doubt=Notice("time_zero_lost"))
     position = file.entry.position
     cored = _from_cores(position, used)
     own = [result for result in used if position_key(result.core.position) == position_key(position)]

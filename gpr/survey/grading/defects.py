@@ -207,7 +207,8 @@ def _defect(parts: list[DefectPart], has_metres: bool, recorded: np.ndarray, rul
     label = leading_label([(part.finding, part.end - part.start) for part in parts])
     length_m = end - start if has_metres and parts[0].is_placed else None
     tops_m = [m for part in parts if np.isfinite(m := float(part.source.depth_m(part.finding.top)))]
-    tops_ns = [float(p.source.time(p.finding.top)) for p in parts if p.source.is_timed]
+    timed = (part for part in parts if part.source.is_timed and part.source.predictions.has_time_zero)
+    tops_ns = [float(part.source.time(part.finding.top)) for part in timed]
     return Defect(
         tuple(parts),
         label,

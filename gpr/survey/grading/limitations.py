@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpr.lining.assessment import KNOWN_MHZ
-from gpr.lining.quality import Quality
+from gpr.lining.quality import DIRECT_RANGE, UNLIKE, Quality, early_periods
 from gpr.lining.timing import Timing
 from gpr.phrases import Notice
 from gpr.physics import NOMINAL_PERMITTIVITY, echo_time_ns, period_ns
@@ -11,6 +11,7 @@ from gpr.processing.estimators.curves import true_runs
 from gpr.survey.design import Design, design_at
 from gpr.survey.grading.lines import FileResult
 from gpr.survey.grading.spans import covers, difference, union
+from gpr.survey.inference.spectrum import USUAL_RATIOS, fits
 
 SUBJECTS = ("defects", "thickness", "rebar", "arches")
 _BEHIND = ("defects", "thickness", "arches")
@@ -18,6 +19,7 @@ _BEHIND = ("defects", "thickness", "arches")
 LOSES = {
     "not_surveyed": SUBJECTS,
     "failed": SUBJECTS,
+    "no_time_zero": SUBJECTS,
     "dead": SUBJECTS,
     "clipped": SUBJECTS,
     "lift_off": SUBJECTS,
@@ -30,11 +32,13 @@ LOSES = {
     "unread": ("thickness", "rebar", "arches"),
     "coarse_antenna": ("rebar",),
     "coarse_spacing": ("rebar",),
+    "odd_header": ("thickness",),
     "no_depth": ("thickness",),
     "no_back": ("thickness",),
 }
 
 _ADVICE = {
+    "no_time_zero": "advice_raw",
     "dead": "advice_again",
     "clipped": "advice_gain",
     "lift_off": "advice_contact",
@@ -50,8 +54,6 @@ _ADVICE = {
 #: Bars 20 cm apart merge under this frequency, and past this trace spacing. An estimated 400 MHz is over it.
 LEAST_REBAR_MHZ, _MOST_REBAR_DX_M = 330, 0.085
 _CLIPPED_SHARE = 0.12
-#: In the air, the direct wave is no longer drawn into the concrete, and so is much stronger.
-_DIRECT_RANGE, _UNLIKE = (0.35, 1.75), 0.6
 #: Up from here, an ordinary hollow in the face looks like a short lift-off, so one must be twice as long.
 _FINE_MHZ = 700
 #: A shallow echo of the first strength shields. One of the second does if it goes on for this many groups.
@@ -74,11 +76,14 @@ def unassessed_spans(file: FileResult, design: Design) -> dict[str, np.ndarray]:
     spans = _doubtful(file)
     if timing and quality:
         everywhere |= {
+            "odd_spectrum": not fits(timing.antenna_mhz, file.spectrum_mhz, USUAL_RATIOS),
+            "odd_header": bool(file.overruled_mhz),
+            "no_time_zero": not file.predictions.has_time_zero,
             "odd_antenna": not KNOWN_MHZ[0] <= timing.antenna_mhz <= KNOWN_MHZ[1],
             "coarse_antenna": timing.antenna_mhz < LEAST_REBAR_MHZ,
             "coarse_spacing": file.placement.source != "none" and file.placement.step > _MOST_REBAR_DX_M,
         }
-        masks = _spoilt(quality) | {"shielded": _shielded(file, quality)}
+        masks = _spoilt(file, quality) | {"shielded": _shielded(file, quality)}
         designed_m = np.full(len(quality.starts), np.nan)
         if entry.has_chainage:
             order = slice(None, None, -1 if entry.is_reversed else 1)
@@ -96,6 +101,8 @@ def advice(reason: str, file: FileResult | None) -> Notice | None:
     if reason == "masked" and file and (timing := file.assessment.timing):
         key = "advice_higher" if timing.antenna_mhz < _FINE_MHZ else "advice_lower"
         return Notice(key, {"mhz": f"{timing.antenna_mhz:g}"})
+    if reason in ("odd_spectrum", "odd_header") and file:
+        return Notice("advice_frequency", {"mhz": f"{file.spectrum_mhz:g}"})
     if reason == "no_depth" and file and file.is_image:
         return Notice("advice_axes")
     return Notice(_ADVICE[reason]) if reason in _ADVICE else None
@@ -114,18 +121,21 @@ def _doubtful(file: FileResult) -> dict[str, np.ndarray]:
 def degraded_spans(file: FileResult) -> np.ndarray:
     """Where nothing in the record can be believed."""
     quality = file.predictions.quality
-    masks = _spoilt(quality) if quality else {}
+    masks = _spoilt(file, quality) if quality else {}
     return union(
         span for reason, mask in masks.items() if quality for span in _spans(file, quality, reason, mask)
     )
 
 
-def _spoilt(quality: Quality) -> dict[str, np.ndarray]:
-    dead, (low, high) = quality.dead > 0, _DIRECT_RANGE
+def _spoilt(file: FileResult, quality: Quality) -> dict[str, np.ndarray]:
+    dead, (low, high) = quality.dead > 0, DIRECT_RANGE
+    is_off = (quality.direct < low) | (quality.direct > high) | (quality.unlike > UNLIKE) | file.is_lifted
+    if quality.early is not None and file.timing:
+        is_off |= quality.early >= early_periods(file.timing) - 1e-6
     return {
         "dead": dead,
         "clipped": ~dead & (quality.clipped >= _CLIPPED_SHARE),
-        "lift_off": ~dead & ((quality.direct < low) | (quality.direct > high) | (quality.unlike > _UNLIKE)),
+        "lift_off": ~dead & is_off,
     }
 
 

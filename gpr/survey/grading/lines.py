@@ -26,7 +26,7 @@ _IMAGES = "images"
 @dataclass(frozen=True)
 class Permittivity:
     value: float | None = None
-    #: `given`, `cores`, `other_cores`, `header`, or with no value `implausible` or `unknown`.
+    #: `given`, `cores`, `other_cores` or `header`; with no value, `implausible`, `no_time_zero` or `unknown`.
     source: str = "unknown"
     #: The range that the calibration leaves.
     least: float = 0.0
@@ -49,6 +49,8 @@ class FileResult(SurveyFile):
     predictions: Predictions
     review: ReviewOverlay = field(default_factory=ReviewOverlay)
     permittivity: Permittivity = field(default_factory=Permittivity)
+    #: Beside the survey's other files, all of it was run with the antenna off the face.
+    is_lifted: bool = False
 
     @classmethod
     def of(cls, file: SurveyFile, index: int, predictions: Predictions) -> Self:

@@ -74,7 +74,7 @@ def _overlaps(
 
 def without_replaced(files: Sequence[FileResult]) -> list[FileResult]:
     """The files with no findings where a re-test of their position, by any antenna, has run over them."""
-    cut = {}
+    cut: dict[FileResult, FileResult] = {}
     for own in _by_position(files).values():
         retested = union(file.placement.span for file in own if file.entry.overlap == "replaces")
         earlier = (file for file in own if file.entry.overlap != "replaces")

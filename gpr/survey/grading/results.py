@@ -14,6 +14,7 @@ from gpr.survey.chainage import FAR_M, Alignment
 from gpr.survey.design import DesignProfile, design_at
 from gpr.survey.grading.calibration import CoreResult, calibrate
 from gpr.survey.grading.cavities import graded, measured
+from gpr.survey.grading.contact import with_contact
 from gpr.survey.grading.coverage import Gap, cover, span_of, unassessed_for
 from gpr.survey.grading.defects import Defect, defects_of
 from gpr.survey.grading.lines import FileResult, SurveyLine, survey_lines
@@ -140,7 +141,7 @@ def assemble(record: Record, inferred: Sequence[FileResult], earlier: Results | 
     The lines of `earlier`, which is of the same record, are kept where nothing in them has changed.
     """
     survey, runs = record.survey, record.files
-    calibrated, cores = calibrate(survey, inferred)
+    calibrated, cores = calibrate(survey, with_contact(inferred))
     files = {file.index: file for file in without_replaced(calibrated)}
     # With no stated extent, every line is held to the longest, so that one that stops early shows.
     ordered = _hull(

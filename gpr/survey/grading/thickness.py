@@ -104,10 +104,10 @@ def thickness_of(
         is_calibrated[own] = file.permittivity.is_calibrated
 
     by_index, seen_m = {file.index: file for file in files}, back.depth_m.copy()
-    for defect in defects:
-        if defect.label not in CAVITIES or defect.top_m is None or not defect.is_placed:
+    for defect in (defect for defect in defects if defect.is_placed):
+        if defect.label not in CAVITIES or defect.top_m is None or defect.top_ns is None:
             continue
-        over = _points_over(defect, back.at, seen_m, limit_m)
+        over = _points_over(defect, defect.top_m, back.at, seen_m, limit_m)
         over = over[~(back.depth_m[over] < defect.top_m)]
         back.depth_m[over], back.time[over], basis[over] = defect.top_m, defect.top_ns, "defect"
         back.sample[over] = [by_index[run].sample(defect.top_ns) for run in back.run[over].astype(int)]
@@ -138,7 +138,9 @@ def _pick_errors(file: FileResult, traces: np.ndarray) -> tuple[np.ndarray, np.n
     return np.where(np.isfinite(errors), errors, _BACK_ERROR_PERIODS * file.period_samples), basis
 
 
-def _points_over(defect: Defect, at: np.ndarray, seen_m: np.ndarray, limit_m: np.ndarray) -> np.ndarray:
+def _points_over(
+    defect: Defect, top_m: float, at: np.ndarray, seen_m: np.ndarray, limit_m: np.ndarray
+) -> np.ndarray:
     """The points at which a cavity's top is the end of the concrete."""
     first, last = int(at.searchsorted(defect.start)), int(at.searchsorted(defect.end, "right"))
     if first == last:  # it lies between two points, and is not to slip through
@@ -146,9 +148,9 @@ def _points_over(defect: Defect, at: np.ndarray, seen_m: np.ndarray, limit_m: np
         first, last = at.searchsorted([middle - half_m, middle + half_m]).tolist()
     points, near_m = np.arange(first, last), seen_m[max(first - _BESIDE_POINTS, 0) : last + _BESIDE_POINTS]
     # A cavity may also lie in the rock, and then the depth of its top would pass a thin lining.
-    if defect.top_m is not None and defect.top_m <= np.nanmax(near_m, initial=-np.inf) + _AT_BACK_M:
+    if top_m <= np.nanmax(near_m, initial=-np.inf) + _AT_BACK_M:
         return points
-    return points[np.less(defect.top_m or 0, limit_m[points])]
+    return points[top_m < limit_m[points]]
 
 
 def point_spans(at_m: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

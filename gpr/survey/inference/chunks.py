@@ -19,7 +19,7 @@ from gpr.lining.quality import Quality
 from gpr.lining.structure import BackQuality, Points, Structure
 from gpr.lining.timing import Timing
 from gpr.survey.inference.files import CHUNK_VERSION
-from gpr.survey.inference.predictions import STRUCTURE, Predictions
+from gpr.survey.inference.predictions import STRUCTURE, Predictions, measures_of
 
 
 def encode(chunk: Predictions, tiles: Sequence[tuple[Tile, bytes]]) -> bytes:
@@ -36,12 +36,15 @@ def encode(chunk: Predictions, tiles: Sequence[tuple[Tile, bytes]]) -> bytes:
         "tiles": [astuple(tile) for tile, _ in tiles],
         "warnings": chunk.warnings,
         "margin_samples": chunk.margin_samples,
+        "has_time_zero": chunk.has_time_zero,
     }
     arrays: dict[str, Any] = {
         name: np.array(astuple(getattr(found.structure, name)), float) for name in STRUCTURE
     }
     if chunk.quality:
-        arrays |= asdict(chunk.quality)
+        arrays |= measures_of(chunk.quality)
+    if chunk.usual_trace is not None:
+        arrays["usual_trace"] = chunk.usual_trace
     if back := found.structure.back_quality:
         arrays |= {"back_errors": back.errors, "back_from_arches": np.asarray(back.from_arches, bool)}
     buffer = io.BytesIO()
@@ -72,11 +75,13 @@ def read_chunk(path: Path) -> Predictions:
                 facts["last_sample"],
                 tuple(Doubt(**doubt) for doubt in facts.get("doubts", ())),
             ),
-            Quality(*(stored[field.name] for field in fields(Quality))) if timing else None,
+            Quality(*(stored.get(field.name) for field in fields(Quality))) if timing else None,
             tuple(facts["edges"]),
             {path: tuple(Tile(*tile) for tile in facts["tiles"])},
             tuple(facts["warnings"]),
             facts["margin_samples"],
+            stored.get("usual_trace"),
+            facts.get("has_time_zero", True),
         )
 
 

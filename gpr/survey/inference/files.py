@@ -18,9 +18,11 @@ from gpr.lining.model import Model
 from gpr.lining.timing import Timing
 from gpr.models import DETECTORS, MODELS_DIR, model_path
 from gpr.options import ReadOptions
+from gpr.phrases import Notice
 from gpr.processing.steps.depth import usable_permittivity
 from gpr.survey.inference.images import image_axes
 from gpr.survey.inference.placement import Placement, place
+from gpr.survey.inference.spectrum import POSSIBLE_RATIOS, fits, spectrum_mhz
 from gpr.survey.survey import Entry, Survey
 
 #: About half a second of work: little to lose, and enough to make the margins round it cheap.
@@ -71,6 +73,9 @@ class SurveyFile:
     #: As the file or the user states them.
     antenna_mhz: float | None = None
     antenna_offset_m: float | None = None
+    #: The dominant frequency, and the header's if that cannot be right and the dominant one was used instead.
+    spectrum_mhz: float | None = None
+    overruled_mhz: float | None = None
     header_permittivity: float | None = None
     #: The same, if it is plausible for concrete.
     usable_permittivity: float | None = None
@@ -110,8 +115,10 @@ def fingerprint_of(file: SurveyFile, line: FileLine) -> str:
     """The header stands for the sidecars, and the layout's content for its path."""
     reading, model = file.reading, file.model
     settings = asdict(replace(reading, layout=None)), reading.layout and file_digest(reading.layout)
-    header = replace(line.header, dx_m=reading.dx_m or line.header.dx_m)
-    read = [getattr(header, name) for name in _DECISIVE_FIELDS], line.shape
+    read = (
+        [getattr(reading, name, None) or getattr(line.header, name) for name in _DECISIVE_FIELDS],
+        line.shape,
+    )
     decisive = CHUNK_VERSION, CHUNK_TRACES, model.digest, model.threshold, file.entry.sign, file.pace
     return _digest([file.digest, *decisive, settings, read])
 
@@ -171,6 +178,17 @@ def _open(entry: Entry, model: ModelInfo, digest: Future[str], stamp: tuple[int,
         header = replace(header, marks=entry.mark_traces)
     placement = place(entry, header, n_traces, plotted)
 
+    measured_mhz, overruled_mhz = spectrum_mhz(line), None
+    if not (
+        reading.antenna_mhz or reading.instrument or fits(header.antenna_mhz, measured_mhz, POSSIBLE_RATIOS)
+    ):
+        reading, overruled_mhz = replace(reading, antenna_mhz=measured_mhz), header.antenna_mhz
+        notice = Notice("frequency_overruled", {"stated": f"{overruled_mhz:g}", "mhz": f"{measured_mhz:g}"})
+        header, placement = (
+            replace(header, antenna_mhz=None),
+            replace(placement, notices=(*placement.notices, notice)),
+        )
+
     pace: tuple[tuple[float, float], ...] = ()
     if not header.dx_m and placement.source != "none" and not header.is_image:
         # Only the B-scan's scale depends on it, so a small change of chainage need not redo the file.
@@ -190,6 +208,8 @@ def _open(entry: Entry, model: ModelInfo, digest: Future[str], stamp: tuple[int,
         placement=placement,
         antenna_mhz=header.antenna_mhz,
         antenna_offset_m=header.antenna_offset_m,
+        spectrum_mhz=measured_mhz,
+        overruled_mhz=overruled_mhz,
         header_permittivity=header.permittivity,
         usable_permittivity=usable_permittivity(header),
         marks=header.marks,

@@ -32,6 +32,14 @@ class Predictions:
     warnings: tuple[str, ...]
     #: A box starts this far above the echo of its top.
     margin_samples: float = 0.0
+    #: The median of the traces that were in contact. Version 1 has none.
+    usual_trace: np.ndarray | None = None
+    #: False where the direct wave was removed or cut off, so that no depth can be measured.
+    has_time_zero: bool = True
+
+
+def measures_of(quality: Quality) -> dict[str, np.ndarray]:
+    return {name: values for name, values in vars(quality).items() if values is not None}
 
 
 def join_chunks(chunks: Sequence[Predictions]) -> Predictions:
@@ -50,7 +58,7 @@ def join_chunks(chunks: Sequence[Predictions]) -> Predictions:
     seen = [(index, finding) for index, assessment in enumerate(found) for finding in assessment.findings]
     groups = overlap_groups(seen, lambda pair: (pair[1].x0, pair[1].x1), is_same)
     findings = [_joined([finding for _, finding in group]) for group in groups]
-    measures = zip(*(vars(chunk.quality).values() for chunk in chunks if chunk.quality), strict=True)
+    measures = zip(*(measures_of(chunk.quality).values() for chunk in chunks if chunk.quality), strict=True)
     backs = zip(
         *(vars(a.structure.back_quality).values() for a in found if a.structure.back_quality), strict=True
     )

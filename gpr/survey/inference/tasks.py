@@ -12,10 +12,11 @@ from gpr.lining.assessment import Assessment, Doubt, assess_stretch, last_sample
 from gpr.lining.display import Display
 from gpr.lining.findings import Finding
 from gpr.lining.model import Model, load_model
-from gpr.lining.quality import Gauge
+from gpr.lining.quality import Gauge, has_direct_wave
 from gpr.lining.radar_bscan import RadarBScan
 from gpr.lining.structure import Points
 from gpr.processing.engine.threads import serial_blas
+from gpr.processing.estimators.curves import median_trace
 from gpr.survey.inference.chunks import encode
 from gpr.survey.inference.file_bscan import FileBScan
 from gpr.survey.inference.files import CHANGED, ModelInfo, SurveyFile, fingerprint_of, model_info
@@ -73,15 +74,21 @@ class _Prepared:
             raise InputError(CHANGED)
         raw, bscan = self._seen.raw, self._seen.bscan
         self._gauge, timing, per_wavelength = None, None, 1.0
-        if isinstance(bscan, RadarBScan):
+        self._usual_trace, self._has_time_zero = None, True
+        if isinstance(bscan, RadarBScan) and (usual := self._seen.usual) is not None:
             timing, per_wavelength = bscan.timing, bscan.traces_per_wavelength
-            self._gauge = Gauge(raw, timing, per_wavelength)
+            self._has_time_zero = has_direct_wave(usual, raw.sample, timing)
+            self._gauge, self._usual_trace = Gauge(raw, usual, timing, per_wavelength), median_trace(usual)
         self._display = Display(raw, timing, last_sample_of(bscan), per_wavelength)
 
     def chunk(self, start: int, stop: int, warnings: tuple[str, ...]) -> bytes:
         low, high = self._seen.evened([start - 0.5, stop - 0.5])
         low, high = low if start else -np.inf, high if stop < self._file.shape[1] else np.inf
         found = assess_stretch(self._seen.bscan, self._model, self._file.model.threshold, low, high)
+        if not self._has_time_zero:
+            back = found.structure.back
+            unseen = Points(back.traces, np.full(len(back.traces), np.nan))
+            found = replace(found, structure=replace(found.structure, back=unseen))
         chunk = Predictions(
             self._in_file(found),
             self._gauge.measure(start, stop) if self._gauge else None,
@@ -89,6 +96,8 @@ class _Prepared:
             {},
             warnings,
             self._seen.margin_samples,
+            self._usual_trace,
+            self._has_time_zero,
         )
         return encode(chunk, list(self._display.tiles(start, stop)))
 
