@@ -18,7 +18,7 @@ from gpr_utils.atomic import atomic_path
 
 GROUPS = (
     "startup", "reading", "writing", "steps", "simulation", "lines", "pictures", "report", "review",
-    "loading", "training", "export",
+    "analysis", "loading", "training", "export",
 )  # fmt: skip
 
 

@@ -153,4 +153,4 @@ if (stored.steps) {
 open(Math.min(stored.line ?? 0, lines.length - 1));
 
 /** For scripts that drive the page. */
-Object.assign(window, { viewer, refresh });
+Object.assign(window, { viewer, picks, refresh });
