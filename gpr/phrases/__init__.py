@@ -23,7 +23,7 @@ def _reasons() -> list[tuple[re.Pattern[str], str]]:
     """The English of each phrase of reasons.toml, as a pattern that finds its fields in a message."""
     keys = [key for key in _phrases() if key.startswith("reason_")]
     patterns = (
-        re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^\\s,;]*[^\\s,;:.)])", re.escape(_phrases()[key][0])) for key in keys
+        re.sub(r"\\{(\w+)\\}", r"(?P<\1>\\S*[^\\s,;:.)])", re.escape(_phrases()[key][0])) for key in keys
     )
     return [(re.compile(pattern), key) for pattern, key in zip(patterns, keys, strict=True)]
 
@@ -41,7 +41,7 @@ class Translator:
         return {key: texts[index] for key, texts in _phrases().items() if key.startswith(prefixes)}
 
     def message(self, text: str) -> str:
-        """An error, a warning or a packaged model's description, all of which are stored in English.
+        """An error or a warning, which is stored in English.
 
         Each part of it that reasons.toml knows is told, in order. If it knows none, the reader is told so.
         """
@@ -54,6 +54,13 @@ class Translator:
                 found[range(*match.span())] = self(key, **match.groupdict())
         told = dict.fromkeys(found[span] for span in sorted(found, key=lambda span: span.start))
         return self("semicolon").join(told) or self("untranslated")
+
+    def description(self, text: str) -> str:
+        """Of a model. What its user wrote stays as it is."""
+        for pattern, key in _reasons() if self.language != LANGUAGES[0] else ():
+            if key.startswith("reason_card_") and (match := pattern.search(text)):
+                text = text.replace(match[0], self(key, **match.groupdict()))
+        return text
 
     def file_names(self, text: str) -> str:
         """Files' labels, in which only the channels are ours to translate."""

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import get_args
 
-from gpr.models import DETECTORS
 from gpr.phrases import Translator
 from gpr.report.naming import Naming
 from gpr.report.table import Cell, Table
@@ -123,10 +122,7 @@ def method(results: Results, naming: Naming) -> Table:
     rows: list[tuple[str, str]] = [
         (words("program"), f"gpr-toolkit {record.program}"),
         (words("model"), f"{model.name} ({model.digest[:12]})"),
-        (
-            words("trained_on"),
-            words.message(model.trained_on) if model.source.lower() in DETECTORS else model.trained_on,
-        ),
+        (words("trained_on"), words.description(model.trained_on)),
         (words("threshold"), f"{model.threshold:g}"),
         (words("processing"), words("processing_steps")),
         (words("survey_file"), survey.sources[0].name if survey.sources else ""),

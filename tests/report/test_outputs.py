@@ -1,12 +1,14 @@
 import csv
 import io
 import os
+import re
 import shutil
 import string
 import sys
 import tomllib
 from dataclasses import replace
 
+import docx
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -147,3 +149,33 @@ def test_every_phrase_has_both_languages_with_the_same_fields():
 def test_ticks_are_round():
     assert ticks(0.03, 0.61, 4) == [0.2, 0.4, 0.6]
     assert ticks(5, 5, 4) == []
+
+
+def test_the_chinese_report_is_wholly_chinese(tmp_path):
+    line = gpr.read(SURVEY.with_name("crown-2.DZT"))
+    gpr.write(line.replace(antenna_mhz=None), tmp_path / "1.dzt")
+    gpr.write(line.replace(antenna_mhz=100), tmp_path / "2.dzt")
+    (tmp_path / "3.dzt").write_bytes((tmp_path / "1.dzt").read_bytes()[:-10])
+    (tmp_path / "4.dzt").write_bytes(b"")
+    (tmp_path / "5.dzt").write_bytes(bytes(range(256)) * 9)
+    positions = ("left sidewall", "left haunch", "crown", "right haunch", "right sidewall", "invert")
+    files = (
+        f'[[files]]\nfile = "{i}.dzt"\nposition = "{name}"\nstart = 0\n'
+        for i, name in enumerate(positions, 1)
+    )
+    (tmp_path / "s.toml").write_text(
+        "[tunnel]\npour_length_m = 9\norigin = 0\nradius_m = 5\n" + "".join(files)
+    )
+    run("detect", tmp_path / "s.toml", "-o", out := tmp_path / "out", "--language", "zh", "--jobs", 1)
+    assert run("report", out, "--to", "docx").exit_code == 0
+    page = re.sub(
+        r"<(style|script).*?</\1>|<[^>]*>", " ", (out / "report.html").read_text("utf-8"), flags=re.DOTALL
+    )
+    cells = [
+        str(cell.value or "") for sheet in load_workbook(out / "report.xlsx") for row in sheet for cell in row
+    ]
+    document = " ".join(docx.Document(out / "report.docx").element.xpath("//w:t/text()"))
+    for text in (page, " ".join(cells), document):
+        assert set(re.findall(r"(?<![\w.])[A-Z]?[a-z]{4,}\b(?!\.\w)", text, re.ASCII)) <= {"toolkit"}
+        assert all(told in text for told in ("文件为空", "文件不存在", "最后一道不完整", "验证"))
+        assert phrases.Translator("zh")("untranslated") not in text

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from gpr.cli import main
 from gpr.report import page as report_page
 from gpr.report import tile_packs
+from gpr.review import Review
 
 #: The spread of the grey levels in the middle of the viewer. A blank plot has none.
 TEXTURE = """() => {
@@ -118,3 +119,57 @@ def test_a_printout_says_that_it_leaves_lines_out(visit, demo_out, tmp_path, mon
     assert len(set(page.locator("#printed figcaption").all_text_contents())) == 2
     page.emulate_media(media="print")
     assert "first 2 of 5 lines" in page.inner_text("#radargrams")
+
+
+def test_the_worst_defect_leads_and_the_table_sorts_and_filters(visit, demo_out, tmp_path):
+    review = Review(shutil.copytree(demo_out, tmp_path / "out"))
+    review.draw("right sidewall", "CS", "DK12+381", "DK12+391", 1, 3)
+    review.write_report()
+    page = visit(tmp_path / "out")
+    numbers = "#defects tr[id] > td:first-child"
+    count, worst = page.locator(numbers).count(), page.inner_text("#summary td >> nth=0")
+    assert "DK12+381.0" in page.inner_text(f"#finding-{worst}") and "IV is the worst" in page.inner_text(
+        "#summary"
+    )
+    for _ in range(2):
+        page.click("#defects th >> text=Length")
+    assert page.inner_text(f"{numbers} >> nth=0") == worst
+    page.select_option("#filters select >> nth=0", "crown")
+    assert 0 < page.locator(numbers).count() < count and f"of {count} defects" in page.inner_text("#filtered")
+    page.click("#summary td a >> nth=0")  # to a defect that the filter hides
+    page.wait_for_selector(f"#finding-{worst}")
+    assert page.locator(numbers).count() == count
+
+
+@pytest.mark.parametrize("open_tab", ["firefox"], indirect=True)
+def test_back_and_forward_stay_in_the_report_and_a_box_always_leads_back(open_tab, demo_out, tmp_path):
+    review = Review(shutil.copytree(demo_out, tmp_path / "out"))
+    review.draw("crown", "BM", "DK12+408", "DK12+410", 20, 25)
+    review.write_report()
+    number = next(defect.number for defect in review.findings("crown") if defect.origin == "drawn")
+    tab, row = open_tab((tmp_path / "out/report.html").as_uri()), f"#finding-{number}"
+    in_sight = "Math.abs(document.querySelector(args[0]).getBoundingClientRect().top - 300) < 340"
+    shown = f"viewer.selected === {number} && viewer.scene.name === 'crown' && line.value === 'crown'"
+    tab.click(f"{row} img")
+    tab.until(shown)
+    tab.run("history.back()")
+    tab.until(f"!location.hash && {in_sight}", row)
+    tab.run("history.forward()")
+    tab.until(in_sight, "#viewer")
+    tab.open()
+    tab.until(shown)
+    for _ in range(2):
+        tab.run("radargrams.scrollIntoView()")
+        left, top = tab.js(
+            "[viewer.canvas.getBoundingClientRect().x, viewer.canvas.getBoundingClientRect().y]"
+        )
+        tab.click((left + tab.js("viewer.x(12409)"), top + tab.js("viewer.y(22)")))
+        tab.until(in_sight, row)
+
+
+def test_long_cover_notes_do_not_print_over_the_next_page(visit, demo_out):
+    page = visit(demo_out)
+    page.emulate_media(media="print")
+    page.evaluate("document.querySelector('.notes dd').textContent = 'a note\\n'.repeat(60)")
+    signers, summary = (page.locator(name).bounding_box() for name in (".signers", "#summary"))
+    assert signers["y"] + signers["height"] <= summary["y"]
