@@ -222,7 +222,7 @@ def _publish(
             monitor.problem(f"the core at {written(result.core.at_m)}", [words(result.remark)])
     for name, notice in results.every_notice:
         monitor.problem(name, [notice.told(words)])
-    folder.write_report(*((to, template) if to or template else ()))
+    folder.write_report(to, template)
     count = sum(len(line.defects) for line in results.lines)
     unassessed_m = sum(line.length - line.assessed for line in results.lines if line.has_metres)
     summary = f"{count:,} finding{'s' * (count != 1)}"

@@ -36,7 +36,7 @@ from gpr.survey.file_names import readable
 from gpr.survey.positions import breadth, position_key
 from gpr.survey.rules import load_rules
 from gpr.survey.survey import COVER_KEYS, Core, Entry, Survey, as_permittivity
-from gpr.survey.tunnel import read_tunnel
+from gpr.survey.tunnel import check_pours, read_tunnel
 
 VERSION = 1
 MOST_FILES = 10_000
@@ -304,6 +304,8 @@ def _check_places(survey: Survey, top: TomlTable) -> None:
     values = survey.design.values
     low_m, high_m = min(places_m, default=0), max(places_m, default=0)
     is_whole = all(entry.end_m is not None for entry in survey.entries if entry.has_chainage)
+    if top.is_sound and survey.entries:
+        check_pours(survey.tunnel, places_m, is_whole, top)
     if values and places_m and is_whole and not any(v.from_m < high_m and v.to_m > low_m for v in values):
         first = survey.alignment.written(min(value.from_m for value in values))
         top.complain(f"{survey.design.name} starts at {first}, and covers none of the files' chainage")

@@ -1,6 +1,7 @@
 """The batch as users run it: stopped, killed, out of disk, changed, and on a cluster."""
 
 import errno
+import json
 import os
 import shutil
 import signal
@@ -183,3 +184,23 @@ def test_a_cluster_gives_the_same_results_when_a_worker_is_killed(unbroken, tmp_
         assert run.wait(120) == 0
         assert len(client.nthreads()) == 1
     assert outputs(out) == unbroken[1]
+
+
+def test_a_scheduler_that_dies_ends_the_command_with_one_line(unbroken, tmp_path):
+    pytest.importorskip("distributed")
+    file = tmp_path / "scheduler.json"
+    local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    command = [sys.executable, "-m", "dask", "scheduler", "--port", "0", *local, "--scheduler-file", file]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as scheduler:
+        try:
+            wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+            address = json.loads(file.read_text())["address"]
+            command = [sys.executable, "-uc", PROGRAM, "detect", unbroken[0], "-o", tmp_path / "out"]
+            run = subprocess.Popen(
+                [*command, "--cluster", address], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            )
+            assert b"waiting for a worker" in run.stdout.readline()
+        finally:
+            scheduler.kill()
+    (line,) = run.communicate(timeout=60)[1].splitlines()
+    assert (run.returncode, b"the cluster failed" in line) == (1, True)

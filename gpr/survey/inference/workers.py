@@ -1,5 +1,6 @@
 """Where chunks are inferred: in threads, in processes, or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -62,7 +63,7 @@ def on_cluster(
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
+    with _silenced("distributed"), _silenced("distributed.client"), client:
         if tasks and not client.nthreads():
             tell(f"waiting for a worker to join {address}")
         try:
@@ -70,7 +71,20 @@ def on_cluster(
                 yield task, _CRASHED if isinstance(future.exception(), KilledWorker) else future.result()
         except (Exception, CancelledError) as error:  # Dask's own share no narrower base
             cause = " ".join(f"{type(error).__name__} {error}".split())[:200]
+            cause = cause if client.status == "running" else f"the scheduler at {address} no longer answers"
             raise InputError(f"the cluster failed ({cause}); the same command carries on from here") from None
+
+
+@contextmanager
+def _silenced(name: str) -> Iterator[None]:
+    """Dask logs a traceback from its own thread for a fault that it also raises in ours."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Done]:
