@@ -74,7 +74,7 @@ def strokes_on(
 def _widened(file: FileResult, spans: np.ndarray) -> np.ndarray:
     """The back at a join is read between two points, of which one lies where the other file is shown."""
     traces = file.assessment.structure.back.traces
-    if file.is_image or len(traces) < 2:
+    if not file.is_timed or len(traces) < 2:
         raise InputError(f"no thickness was read from {file.entry.label}, so none can be corrected")
     step = np.abs(np.diff(file.placement.place(traces))).max()
     return intersection(union(spans + np.array([-step, step])), union([file.placement.span]))

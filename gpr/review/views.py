@@ -173,8 +173,13 @@ def _scene(line: LineResult, naming: Naming) -> Json:
             "displays": displays_of(file),
             "margin": float(file.time(file.predictions.margin_samples) - file.time(0)),
         }
-    has_back = any(len(file.assessment.structure.back.traces) and not file.is_image for file in line.owned)
-    return scene | {"findings": [], "hasBack": has_back, "hasMetres": line.has_metres}
+    has_back = any(len(file.assessment.structure.back.traces) and file.is_timed for file in line.owned)
+    return scene | {
+        "findings": [],
+        "hasBack": has_back,
+        "hasMetres": line.has_metres,
+        "imageRows": max(file.shape[0] * file.is_image for file in line.owned),
+    }
 
 
 def _scene_stamp(state: ReviewState, naming: Naming, index: int) -> str:

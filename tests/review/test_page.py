@@ -5,9 +5,12 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
+from PIL import Image
 from werkzeug.serving import make_server
 
+from gpr.errors import InputError
 from gpr.review.folder import OutputFolder
 from gpr.review.report_refresher import ReportRefresher
 from gpr.review.server import review_app
@@ -355,3 +358,15 @@ def test_displays_a_small_screen_and_missing_raw_files(visit, site):
         tab.type(typed)
         page.press("ENTER")
         assert tab.js("(workspace.viewer.from + workspace.viewer.to) / 2") == pytest.approx(place)
+
+
+def test_a_square_image_is_shown_square_and_has_no_thickness(site, serve, open_tab, tmp_path):
+    grey = np.random.default_rng(0).normal(128, 3, (200, 200))
+    Image.fromarray(grey.astype(np.uint8)).save(path := tmp_path / "square.png")
+    site.out = tmp_path / "out"
+    assert site.run("detect", path, "-o", site.out).exit_code == 0
+    Page(tab := open_tab(serve(site.out))).press("t")
+    assert tab.js("workspace.viewer.plot.width / workspace.viewer.plot.height") == pytest.approx(1, abs=0.02)
+    assert tab.js("workspace.tools.tool") == "select"
+    with pytest.raises(InputError, match="no thickness"):
+        site.review.correct_back(0, [(10, 50), (90, 50)])

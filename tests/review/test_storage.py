@@ -85,6 +85,7 @@ def test_an_issued_revision_is_frozen(site, tmp_path):
     first = review.issue()
     before = digests()
     assert json.loads((first / "revision.json").read_bytes())["sha256"].items() < before.items()
+    assert {"report.html", "report.xlsx", "report.docx"} < before.keys()
     assert not any(path.stat().st_mode & 0o222 for path in first.iterdir())
     page = (first / "report.html").read_text("utf-8")
     assert "Revision 1, issued" in page and "Draft" not in page

@@ -49,7 +49,7 @@ export class DisplaySettings {
   /** Any but the usual display is named on the radargram, and so is one that cannot be had. */
   paintName(context) {
     const { viewer, source } = this, { left, top, height } = viewer.plot;
-    if (source.display === "processed" || viewer.scene.isImage) return;
+    if (source.display === "processed" || viewer.imageRows) return;
     const isShown = viewer.runsInSight().every(({ run, from, to }) => {
       const [first, last] = [from, to].map((place) => interpolate(place, run.places, run.traces));
       return source.displayOf(run, Math.abs(last - first) / (viewer.x(to) - viewer.x(from))) === source.display;

@@ -25,7 +25,7 @@ export function showLines(page) {
     return make(
       "button",
       { ariaPressed: index === view.line, disabled: !isShown, title: `${name}: ${say("page_checked", { share: percent(checked) })}`, onclick: () => page.openLine(index) },
-      make("span", {}, name), make("small", { className: unreviewed ? "unreviewed" : "" }, left), make("progress", { value: checked }),
+      make("span", {}, make("bdi", {}, name)), make("small", { className: unreviewed ? "unreviewed" : "" }, left), make("progress", { value: checked }),
     );
   });
 }

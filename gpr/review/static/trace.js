@@ -56,9 +56,9 @@ export class TracePanel {
     Object.assign(context, { textAlign: "center", fillStyle: "#5a6675" });
     context.fillText(say(viewer.scene.isImage ? "page_column_no" : "page_trace_no", { trace }), width / 2, plot.top - 10);
     const path = `/raw/${run.fingerprint}/traces/${trace}`;
-    if (!viewer.scene.isImage && this.recorded?.path !== path) this.fetchRecorded(run, path);
+    if (!viewer.imageRows && this.recorded?.path !== path) this.fetchRecorded(run, path);
     // While the cursor moves, the one that came last stands in, so that the curve does not flicker.
-    if (!viewer.scene.isImage && this.recorded?.values) curve(this.recorded.values, this.recorded.span, RECORDED, say("page_recorded"), 1);
+    if (!viewer.imageRows && this.recorded?.values) curve(this.recorded.values, this.recorded.span, RECORDED, say("page_recorded"), 1);
     const shown = viewer.mosaic.shownTrace(run, trace), half = 0.5 / shown?.length;
     if (shown) curve(shown.map((level) => level / 2.5), [half, 1 - half], SHOWN, say("page_shown"), 0);
   }

@@ -5,7 +5,8 @@
  *   runs      {index, file, traces and places (knots), spans (where it is drawn), times [top, bottom] of its tiles},
  *             and optionally limit (the last time assessed), depth {speed, offset, isCalibrated} and marks
  * The rest is optional:
- *   isImage, stretches (of chainage), closest (the shortest view), verticalAxis (its label), verticalUnit
+ *   isImage, imageRows (of an image with times), stretches (of chainage), closest (the shortest view),
+ *   verticalAxis (its label), verticalUnit
  *   findings  {number, tag (to write on it), colour, span, times}, and optionally dashes to draw
  *   checked   [from, to] of each stretch that a person has checked
  *   back, rebar, arches  {steps, times}, in hundredths; a negative time is a gap
@@ -67,7 +68,13 @@ export class Viewer extends EventTarget {
     this.timeExtent = [Math.min(...scene.runs.map((run) => run.times[0])), Math.max(...scene.runs.map((run) => run.times[1]))];
     [this.top, this.bottom] = this.timeExtent;
     const first = Math.min(...scene.runs.flatMap((run) => run.spans.map((span) => span[0])));
+    this.imageRows = scene.imageRows || (scene.isImage ? this.bottom - this.top : 0);
+    this.columns = scene.runs.reduce((sum, { traces }) => sum + Math.abs(traces.at(-1) - traces[0]), 0);
     this.layOut();
+    if (this.imageRows && !this.size && this.plot.width > 0) {
+      const length = scene.runs.reduce((sum, { places }) => sum + Math.abs(places.at(-1) - places[0]), 0);
+      scene.view = (length / this.columns) * this.imageRows * (this.plot.width / this.plot.height);
+    }
     this.show(...(view ?? [first, first + scene.view]));
   }
 
@@ -175,11 +182,8 @@ export class Viewer extends EventTarget {
     const [width, height] = this.size ?? [this.canvas.clientWidth, this.canvas.clientHeight];
     const top = this.size ? 24 : 46;
     this.plot = { left: 54, top, width: width - 108, height: height - top - 40 };
-    if (this.scene.isImage) {
-      // A short image keeps its proportions, since its hyperbolas are judged by their shape.
-      const columns = this.scene.runs.reduce((sum, { traces }) => sum + Math.abs(traces.at(-1) - traces[0]), 0);
-      this.plot.width = Math.min(this.plot.width, (this.plot.height * columns) / (this.timeExtent[1] - this.timeExtent[0]));
-    }
+    // A short image keeps its proportions, since its hyperbolas are judged by their shape.
+    if (this.imageRows) this.plot.width = Math.min(this.plot.width, (this.plot.height * this.columns) / this.imageRows);
     return [width, height];
   }
 
