@@ -22,7 +22,7 @@ _UNITS = {"毫米": "mm", "厘米": "cm", "公分": "cm", "米": "m"}
 _WORDS = {
     "per_metre": r"[榀根]? ?(/|\bper\b|每) ?(m\b|metre|meter|延?米)(?! ?/)",
     "filler": r"(?<=[m米]) ?/ ?[榀根]|\b(reinforced )?concrete\b|钢筋混凝土|钢筋砼|混凝土|砼"
-    r"|\b(of|the|in)\b|单位",
+    r"|\b(of|the|in|values|parameters?|details)\b|单位|参数",
     "strength": r"\bc ?\d\d(?!\d)",
     "design": r"\b(design(ed)?|nominal|required|specified)\b( value)?|设计值?",
     "secondary": r"\b(secondary|final|inner|permanent)\b|二衬|二次|模筑",

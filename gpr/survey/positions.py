@@ -35,7 +35,7 @@ _ALL = ("", "all", "全部", "全环", "全断面")
 @lru_cache(maxsize=1024)
 def position_key(name: str) -> str:
     """The same for every spelling of one position."""
-    spelled = " ".join(re.sub("[-_]", " ", normalise_text(name).casefold()).split())
+    spelled = " ".join(re.sub("[-_]", " ", normalise_text(name).casefold()).rstrip(".,。").split())
     return _USUAL.get(spelled, spelled)
 
 

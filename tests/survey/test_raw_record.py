@@ -49,10 +49,16 @@ def test_a_lift_off_over_most_of_a_file_is_found_and_leaves_time_zero_alone(wall
 
 
 def test_a_file_that_is_all_in_the_air_is_found_by_the_others_and_a_shifted_one_is_not(wall, tmp_path):
-    data = {name: wall.data[:, TOUCHING[start:]] for name, start in (("a", 100), ("b", 110), ("c", 120))}
-    data |= {"shifted": 2 * np.roll(data["a"], -3, axis=0), "air": wall.data[:, np.resize(LIFTED, 100)]}
-    report = detect(tmp_path, {f"{name}.h5": wall.replace(data=own) for name, own in data.items()})
-    assert [bool(spans(line, "lift_off")) for line in report.lines] == [False] * 4 + [True]
+    data = {
+        name: wall.data[:, TOUCHING[start:]] for name, start in zip("abcd", range(100, 140, 10), strict=True)
+    }
+    data |= {"shifted": 2 * np.roll(data["a"], -3, axis=0), "inverted": -data["a"]}
+    data["air"] = wall.data[:, np.resize(LIFTED, 100)]
+    for name, own in data.items():
+        gpr.write(wall.replace(data=own), tmp_path / f"{name}.h5")
+    (tmp_path / "s.toml").write_text("".join(f'[[files]]\nfile = "{n}.h5"\nposition = "{n}"\n' for n in data))
+    report = gpr.detect(tmp_path / "s.toml", tmp_path / "out", jobs=1)
+    assert [bool(spans(line, "lift_off")) for line in report.lines] == [False] * 6 + [True]
     assert report.lines[-1].assessed == 0
 
 

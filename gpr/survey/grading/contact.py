@@ -17,12 +17,14 @@ _MOST_COMPARED = 9
 def with_contact(files: Sequence[FileResult]) -> list[FileResult]:
     """Mark each file whose direct wave is earlier than, and unlike, the one that most others agree on.
 
-    Only files of one antenna and one time window are compared. A shift alone may be another setting.
+    Only files that a survey gives a position are compared, by antenna and time window: loose files may come
+    from any instrument. A shift or a change of sign alone may be another setting.
     """
     groups: dict[tuple[float, float, int], list[FileResult]] = {}
     for file in files:
         found = file.predictions
-        if (timing := file.assessment.timing) and found.has_time_zero and found.usual_trace is not None:
+        timing = file.assessment.timing
+        if file.entry.position and timing and found.has_time_zero and found.usual_trace is not None:
             groups.setdefault((file.antenna_mhz or 0, timing.dt_ns, file.shape[0]), []).append(file)
     lifted = set[FileResult]()
     for group in (group for group in groups.values() if len(group) > 2):
@@ -33,10 +35,10 @@ def with_contact(files: Sequence[FileResult]) -> list[FileResult]:
     return [replace(file, is_lifted=True) if file in lifted else file for file in files]
 
 
-def _compared(file: FileResult, usual: FileResult) -> tuple[float, float, float]:
+def _compared(file: FileResult, usual: FileResult, sign: int = 1) -> tuple[float, float, float]:
     trace, other, timing = file.predictions.usual_trace, usual.predictions.usual_trace, usual.timing
     assert trace is not None and other is not None and timing
-    lag, unlike, strength = compare_pulses(other, trace, timing)
+    lag, unlike, strength = compare_pulses(other, sign * trace, timing)
     return -lag, unlike, 1 / strength
 
 
@@ -44,4 +46,4 @@ def _is_lifted(file: FileResult, usual: FileResult) -> bool:
     lag, unlike, strength = _compared(file, usual)
     assert usual.timing
     is_early = lag >= early_periods(usual.timing) or (lag > _SAME_TIME and strength > DIRECT_RANGE[1])
-    return is_early and unlike >= _OTHER_SHAPE
+    return is_early and min(unlike, _compared(file, usual, -1)[1]) >= _OTHER_SHAPE
