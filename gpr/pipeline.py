@@ -89,7 +89,7 @@ def detect(
         from gpr.parts.judging import Inspector
 
         if cluster or rules or polarity or reading != ReadOptions():
-            raise OptionError("Pictures of parts take only --threshold, --jobs, --language and --wrap.")
+            raise OptionError("Images of parts take only --threshold, --jobs, --language and --wrap.")
         with blaming("model"):
             inspector = Inspector.of(path, predictor, threshold, wrap)
         return inspect_parts(names, inspector, out, jobs, language, monitor)
@@ -99,7 +99,7 @@ def detect(
     from gpr.survey.inference.files import model_info
 
     if wrap:
-        raise OptionError("--wrap is for a model that inspects pictures of parts.")
+        raise OptionError("--wrap is for a model that inspects images of parts.")
     with blaming("model"):
         info = model_info(os.fspath(model), Model.of(path, predictor, 1), threshold)
     rules = Path(rules) if rules else None

@@ -20,7 +20,7 @@ from gpr.options import LEAST_THRESHOLD, POLARITIES, WRAPS, ReadOptions
 @click.option(
     "--threshold", type=Between(LEAST_THRESHOLD, 1), help="Lowest score reported. Default: the model's."
 )
-@click.option("--jobs", type=click.IntRange(1), help="Cores to use. Default: all.")
+@click.option("--jobs", type=click.IntRange(1), help="CPUs to use. Default: all.")
 @click.option("--cluster", metavar="ADDRESS", help="Examine the files on this Dask scheduler's workers.")
 @LANGUAGE
 @RULES
@@ -32,7 +32,7 @@ from gpr.options import LEAST_THRESHOLD, POLARITIES, WRAPS, ReadOptions
 @click.option(
     "--wrap",
     type=click.Choice(WRAPS, case_sensitive=False),
-    help="The pictures show a cylinder unrolled along this axis, so a defect across the seam is one.",
+    help="The images show a cylinder unrolled along this axis, so a defect across the seam is one.",
 )
 @reading_options
 def detect(inputs: Sequence[str], out: Path, reading: ReadOptions, **options: Any) -> None:
@@ -40,7 +40,7 @@ def detect(inputs: Sequence[str], out: Path, reading: ReadOptions, **options: An
 
     If it is interrupted, the same command carries on. Only what has changed is done again.
 
-    With --model magnet, or another model that learnt from picture files, each picture of a part is passed or
+    With --model magnet, or another model that learnt from image files, each image of a part is passed or
     rejected.
     """
     from gpr import pipeline

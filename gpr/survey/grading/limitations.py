@@ -1,4 +1,4 @@
-"""Where one file shows less than the report would ask of it, and why. docs/report.md gives the rules."""
+"""Where one file shows less than the report would ask of it, and why. docs/verdicts.md gives the rules."""
 
 import numpy as np
 
