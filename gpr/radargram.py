@@ -68,7 +68,7 @@ class Header:
     mark_spacing_m: float | None = None
     #: A key of `gpr.instruments.INSTRUMENTS`, where the user named one.
     instrument: str | None = None
-    #: The samples are the grey levels of a picture, which someone has already processed and gained.
+    #: The samples are the grey levels of an image, which someone has already processed and gained.
     is_image: bool = False
     #: In order of trace, at most one to a trace.
     fixes: tuple[Fix, ...] = field(default=(), repr=False)

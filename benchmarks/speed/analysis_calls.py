@@ -14,7 +14,7 @@ from benchmarks.speed.stopwatch import Work, report
 LINE_SPACING_M = 0.2
 FIRST_VIEW = "First view, from the command's start"
 #: The step, the argument that is changed, and its values.
-CHANGES = {
+CHANGES: dict[str, tuple[str, str, list[float]]] = {
     "Change `dewow`, early in the default chain": ("dewow", "window_ns", [4, 4.5, 5.5, 6, 6.5, 7, 7.5]),
     "Change `agc`, at its end": ("agc", "window_ns", [4, 5, 6, 8, 9, 10, 11]),
     "Change `migrate`, at its end": ("migrate", "permittivity", [5, 5.5, 6, 6.5, 7.5, 8, 9]),
@@ -72,24 +72,37 @@ def cube(folder: str) -> Work:
     return lambda: make_cube(folder, line_spacing_m=LINE_SPACING_M, zigzag=False)
 
 
-def cube_by_griddata(folder: str) -> Work:
-    """Only the gridding of ready envelopes on the same cube, by `nearest`, its quickest method."""
+def gridding(folder: str, by_scipy: bool) -> Work:
+    """Of envelopes that are ready at the cube's times. `nearest` is the quickest method of `griddata`."""
     from scipy.interpolate import griddata
 
     from gpr import processing
     from gpr.analysis import make_cube
+    from gpr.analysis.gridding import Bins
     from gpr.analysis.slices import SLICE_CHAIN
 
-    ours = make_cube(folder, line_spacing_m=LINE_SPACING_M, zigzag=False)
-    points, values = [], []
+    cube = make_cube(folder, line_spacing_m=LINE_SPACING_M, zigzag=False)
+    lines = []
     for row, path in enumerate(sorted(Path(folder).iterdir())):
         line = processing.process(gpr.read(path), [*SLICE_CHAIN, "envelope"])
         assert line.time_ns is not None and line.distance_m is not None
-        values.append(line.data[np.searchsorted(line.time_ns[:-1], ours.time_ns)].ravel())
-        places = np.meshgrid(ours.time_ns, [row * LINE_SPACING_M], line.distance_m, indexing="ij")
-        points.append(np.column_stack([axis.ravel() for axis in places]))
-    wanted = tuple(np.meshgrid(ours.time_ns, ours.y_m, ours.x_m, indexing="ij"))
-    return lambda: griddata(np.concatenate(points), np.concatenate(values), wanted, method="nearest")
+        rows = np.searchsorted(line.time_ns[:-1], cube.time_ns)
+        lines.append((line.distance_m + 1j * row * LINE_SPACING_M, line.data[rows].T))
+
+    def ours() -> None:
+        shape = len(cube.y_m), len(cube.x_m)
+        bins = Bins(cube.cell_m, 0j, np.zeros((*shape, len(cube.time_ns)), np.float32), np.zeros(shape, int))
+        for places, traces in lines:
+            bins.add(places, traces)
+        bins.filled(0.75 * LINE_SPACING_M)
+
+    def theirs() -> None:
+        places, values = (np.concatenate(part) for part in zip(*lines, strict=True))
+        points = np.broadcast_arrays(places.imag[:, None], places.real[:, None], cube.time_ns)
+        wanted = tuple(np.meshgrid(cube.y_m, cube.x_m, cube.time_ns, indexing="ij"))
+        griddata(tuple(axis.ravel() for axis in points), values.ravel(), wanted, method="nearest")
+
+    return theirs if by_scipy else ours
 
 
 def fit(path: str) -> Work:

@@ -167,7 +167,7 @@ def read_cube(path: str | os.PathLike[str]) -> Cube:
                 for n, (name, channel) in enumerate(json.loads(group.attrs["files"]))
             )
             return Cube(
-                *(file[name][:] for name in ("amplitude", "time_ns", "y_m", "x_m")),
+                **{name: file[name][:] for name in ("amplitude", "time_ns", "y_m", "x_m")},
                 depth_m=file["depth_m"][:] if "depth_m" in file else None,
                 period_ns=float(np.ravel(attrs["period_ns"])[0]),
                 frame=frame,

@@ -64,7 +64,7 @@ def measure(picks: Picks, line: Line) -> list[Measured]:
 
 
 def _is_over(times_ns: np.ndarray, other_ns: np.ndarray) -> bool:
-    return np.count_nonzero(times_ns < other_ns) > np.count_nonzero(times_ns > other_ns)
+    return bool((times_ns < other_ns).sum() > (times_ns > other_ns).sum())
 
 
 def _depth_m(time_ns: np.ndarray, permittivity: float, over: list[Measured], offset_m: float) -> np.ndarray:

@@ -79,9 +79,9 @@ def with_points(line: L, table: str | os.PathLike[str], crs: str | None = None) 
         ControlPoint(int(trace), east, north, None if np.isnan(height) else height)
         for trace, east, north, height in zip(whole, x, y, heights_m.tolist(), strict=True)
     )
-    if isinstance(line, Radargram):
-        return line.replace(control_points=points, crs=crs)
-    return replace(line, header=replace(line.header, control_points=points, crs=crs))
+    if isinstance(line, FileLine):
+        return replace(line, header=replace(line.header, control_points=points, crs=crs))
+    return replace(line, control_points=points, crs=crs)
 
 
 def _role(heading: str) -> tuple[str | None, str]:

@@ -50,13 +50,24 @@ def slices_figure(
     for index, span in enumerate(ranges):
         ax, plane = figure.add_subplot(grid[index]), cube.slice(*span)
         low, high = slice_limits(plane, contrast)
-        aspect = 1 if shape == rows / columns else "auto"
         ax.imshow(
-            plane, colour_map(palette), vmin=low, vmax=high, origin="lower", extent=extent, aspect=aspect
+            plane,
+            colour_map(palette),
+            vmin=low,
+            vmax=high,
+            origin="lower",
+            extent=extent,
+            aspect=1 if shape == rows / columns else "auto",
         )
         ax.set_title(cube.label(*span), fontsize=9, pad=3, y=1)
-        ax.set(**{"xlabel": "x (m)"} if index + across >= len(ranges) else {"xticks": []})
-        ax.set(**{"ylabel": "y (m)"} if index % across == 0 else {"yticks": []})
+        for axis, name, is_outer in (
+            (ax.xaxis, "x", index + across >= len(ranges)),
+            (ax.yaxis, "y", index % across == 0),
+        ):
+            if is_outer:
+                axis.set_label_text(f"{name} (m)")
+            else:
+                axis.set_ticks([])
     return figure
 
 

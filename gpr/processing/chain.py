@@ -91,6 +91,8 @@ def process(line: Line, steps: Iterable[str | Applied] | str = DEFAULT_CHAIN) ->
 
     A `Radargram` gives a `Radargram`. Any other line gives one that is computed as it is read, in memory
     that does not grow with its length.
+
+    >>> process(gpr.read("gpr-demo/crown-1.DZT"), ["default", "agc:window_ns=8"])
     """
     checked = check_steps(steps)
     if not checked:

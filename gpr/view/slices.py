@@ -52,7 +52,7 @@ def add_slices(app: Flask, cube: Cube) -> None:
     @app.get("/api/nearest")
     def nearest() -> ResponseReturnValue:
         """The line that passes closest to a place, and the trace of its file there."""
-        place = complex(request.args.get("x", 0, type=float), request.args.get("y", 0, type=float))
+        place = complex(request.args.get("x", 0.0, type=float), request.args.get("y", 0.0, type=float))
         if not np.isfinite(place):
             abort(400)
         best = []

@@ -43,8 +43,11 @@ class Stage:
         under = self.line
         while isinstance(under, TraceWise):
             under = under.parent
-        if isinstance(under, Neighbourly):  # a migration would be run at every place of the usual sample
-            return grey_limits(live(self.line.spread(SAMPLE_TRACES, SAMPLE_TRACES // 3)))
+        # The usual sample would run a migration at each of its many places.
+        if isinstance(under, Neighbourly) and (middle := self.line.shape[1] // 2) > 2 * SAMPLE_TRACES:
+            traces = live(self.line.traces(middle, middle + SAMPLE_TRACES))
+            if traces.size:
+                return grey_limits(traces)
         return line_limits(self.line)
 
 

@@ -23,15 +23,9 @@ def rows(bench: Bench) -> Iterator[Row]:
         folder = bench.scratch / f"grid-{lines}"
         for row in range(lines):
             gpr.write(radargram(traces, 3 * row), folder / f"{row:03}.dzt")
-        peer = bench.ours(analysis_calls.cube_by_griddata, folder)
-        yield compare(
-            "Depth slices",
-            f"{lines} lines of {traces:,} traces",
-            lines * traces,
-            call=bench.ours(analysis_calls.cube, folder),
-            command=bench.gpr(
-                "slices", folder, "-o", "out", "--one-way", "--line-spacing-m", analysis_calls.LINE_SPACING_M
-            ),
-            peer=("SciPy's griddata", peer),
-            note="Ours includes reading and processing.",
-        )._replace(peer_command=None)
+        given, size = f"{lines} lines of {traces:,} traces", lines * traces
+        ours, peer = (bench.ours(analysis_calls.gridding, folder, by_scipy) for by_scipy in (False, True))
+        yield compare("Gridding a cube", given, size, call=ours, peer=("SciPy's griddata", peer))
+        options = ("-o", "out", "--one-way", "--line-spacing-m", analysis_calls.LINE_SPACING_M)
+        call, command = bench.ours(analysis_calls.cube, folder), bench.gpr("slices", folder, *options)
+        yield compare("Depth slices from the raw files", given, size, call=call, command=command)

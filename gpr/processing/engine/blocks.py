@@ -67,12 +67,12 @@ class LazyLine:
         deque(in_parallel(fill, spans), maxlen=0)
         return result
 
-    def spread(self, limit: int, run_traces: int | None = None) -> np.ndarray:
+    def spread(self, limit: int) -> np.ndarray:
         """Up to `limit` traces from end to end, dead ones included."""
         count = self.shape[1]
         if count > 16 * limit:
             # Short runs, because a step that needs neighbours pays for them at every place read.
-            run = min(run_traces or self.run_traces, limit)
+            run = min(self.run_traces, limit)
             starts = np.linspace(0, count - run, limit // run).round().astype(int).tolist()
             return np.concatenate([self.block(start, start + run) for start in starts], axis=1)
         wanted = np.linspace(0, count - 1, min(limit, count)).round().astype(int)

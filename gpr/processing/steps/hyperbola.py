@@ -6,7 +6,6 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gpr.errors import InputError
 from gpr.physics import LIGHT_M_PER_NS, period_ns, speed_m_per_ns, wavelength_m
@@ -20,6 +19,7 @@ from gpr.processing.steps.spectrum import with_antenna
 from gpr.radargram import Line
 
 Paths = Literal["auto", "surface", "straight"]
+Values = float | np.ndarray
 
 #: From an antenna's elements to the surface that its case rests on.
 HEIGHT_M = 0.01
@@ -98,17 +98,21 @@ class Section:
         above, below = self.analytic[row.astype(int), columns], self.analytic[row.astype(int) + 1, columns]
         return (above + (below - above) * part) * (rows < len(self.times_ns))
 
-    def centre_m(self, permittivity: ArrayLike, time_ns: ArrayLike) -> np.ndarray:
+    def centre_m(self, permittivity: Values, time_ns: Values) -> np.ndarray:
         slant_m = LIGHT_M_PER_NS / np.sqrt(permittivity) * time_ns / 2 + self.radius_m
         return np.sqrt(np.maximum(slant_m**2 - (self.offset_m / 2) ** 2, (slant_m / 10) ** 2))
 
     def straight_ns(
-        self, permittivity: ArrayLike, at_m: ArrayLike, time_ns: ArrayLike, columns: np.ndarray
+        self, permittivity: Values, at_m: Values, time_ns: Values, columns: np.ndarray
     ) -> np.ndarray:
         """The textbook hyperbola."""
         aside_m, depth_m = self.along_m[columns] - at_m, self.centre_m(permittivity, time_ns)
         path_m = sum(np.hypot(aside_m + side * self.offset_m, depth_m) for side in (-0.5, 0.5))
         return (path_m - 2 * self.radius_m) * np.sqrt(permittivity) / LIGHT_M_PER_NS
+
+    def curves_ns(self, apexes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The same for each row of permittivity, place and time."""
+        return self.straight_ns(apexes[:, :1], apexes[:, 1:2], apexes[:, 2:], columns)
 
     def surface_phase(self, apex: Apex, radians_per_ns: float, columns: np.ndarray) -> np.ndarray:
         """How far an echo at this frequency is ahead of the textbook hyperbola, in radians.
@@ -157,7 +161,7 @@ class Section:
             tried = np.array([np.log(apex.permittivity), *apex[1:]]) + _STEPS * reach
             tried[:, 0] = np.exp(tried[:, 0])
             # The size of a complex sum, so that neither the pulse's phase nor its sign matters.
-            sums = self.at(self.straight_ns(*tried.T[:, :, None], columns) - early_ns, columns) @ weights
+            sums = self.at(self.curves_ns(tried, columns) - early_ns, columns) @ weights
             apex, reach = Apex(*tried[np.abs(sums).argmax()].tolist()), reach * _NARROWING
 
         times = self.straight_ns(*apex, columns)
@@ -238,5 +242,5 @@ def _guesses(section: Section, at_m: float, time_ns: float) -> Iterator[Apex]:
         half_m = speed_m_per_ns(values.mean()) * time_ns / 2 + wavelength / 2
         columns = np.flatnonzero(np.abs(section.along_m - at_m) < half_m)
         tried = np.array(list(product(values, places, times)))
-        sums = section.at(section.straight_ns(*tried.T[:, :, None], columns), columns).sum(axis=1)
+        sums = section.at(section.curves_ns(tried, columns), columns).sum(axis=1)
         yield Apex(*tried[np.abs(sums).argmax()].tolist())
