@@ -27,6 +27,6 @@ train_dataloader = dict(
 val_dataloader = test_dataloader = dict(dataset=dict(data, split="val", pipeline=test_pipeline))
 val_evaluator = test_evaluator = [dict(type="BoxMAP"), dict(type="Verdicts", wanted_a_d=0.9)]
 model_card = dict(
-    trained_on="Pictures of ferrite arc magnets (Magnetic-Tile: Huang, Qiu and Yuan, 2020), and synthetic "
+    trained_on="Images of ferrite arc magnets (Magnetic-Tile: Huang, Qiu and Yuan, 2020), and synthetic "
     "flaws painted on them."
 )

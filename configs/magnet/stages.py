@@ -2,9 +2,12 @@
 stages = dict(
     teacher=dict(config="{{fileDirname}}/teacher.py"),
     undistilled=dict(config="{{fileDirname}}/student.py"),
-    student=dict(config="{{fileDirname}}/distilled.py", start="undistilled", teacher="teacher"),
-    # Three views reject far fewer sound parts than one. A fourth would cost more time than it gains.
+    student=dict(config="{{fileDirname}}/distilled.py", start="undistilled", teacher="teacher", control=True),
+    # Three views reject far fewer sound parts than one, and only doubtful images need them.
     packaged=dict(
-        config="{{fileDirname}}/student.py", start="student", train=False, options=dict(mirrors=["x", "y"])
+        config="{{fileDirname}}/student.py",
+        start="student",
+        train=False,
+        options={"mirrors": ["x", "y"], "model_card.doubtful": (0.14, 0.55)},
     ),
 )

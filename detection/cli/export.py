@@ -18,6 +18,7 @@ def run(config: "Config", args: Namespace) -> None:
     from detection.deploy.export import export_onnx
     from detection.deploy.weights import write_safetensors
     from detection.engine.loading import MODELS, load_detector
+    from detection.runtime import Predictor
 
     if args.int8 and args.out.suffix != ".onnx":
         raise ArgumentError(None, "--int8 is for an .onnx file")
@@ -29,6 +30,8 @@ def run(config: "Config", args: Namespace) -> None:
     else:
         box_px, score = export_onnx(config, args.checkpoint, args.out, args.int8)
         print(f"In float it agrees with torch within {box_px:.1e} px and {score:.1e} in score.")
+        if (card := Predictor(args.out, 1).card).framing and not card.familiarity:
+            print("Without its training images, it cannot tell a blurred or foreign image from a sound part.")
         if args.int8:
             print("Measure what INT8 costs with the test command, and what it gains with the cost command.")
     print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.2f} MB).")

@@ -88,6 +88,7 @@ class Pictures(BaseDetDataset):
                     for mark, label in zip(image.marks, labels.labels(image), strict=True)
                 ],
                 "number": number,
+                "group": image.group or image.name,
             }
             for number, image in enumerate(images)
         ]
@@ -112,7 +113,9 @@ class Pictures(BaseDetDataset):
         results["sample_idx"] = info["sample_idx"]
         item = self._random_steps(results)
         if item and "data_samples" in item:  # what the metrics need, whatever the pipeline's meta_keys
-            known = {key: results[key] for key in ("instances", "tiling", "origin") if key in results}
+            known = {
+                key: results[key] for key in ("instances", "group", "tiling", "origin") if key in results
+            }
             item["data_samples"].set_metainfo({} if "random_tile" in results else known)
         return item
 

@@ -23,6 +23,7 @@ CARD_KEYS = (
     "framing",
     "harmless",
     "second_look",
+    "doubtful",
 )
 
 
@@ -40,10 +41,19 @@ def make_card(config: Config, head: nn.Module, trained_classes: tuple[str, ...])
         fields["tile_size"] = tuple(fields["tile_size"])
         if isinstance(fields.get("framing"), dict):
             fields["framing"] = Framing(**fields["framing"])
-        card = ModelCard(**fields, suppression=head.suppression, stride=max(head.strides))
+        card = ModelCard(
+            **fields,
+            suppression=head.suppression,
+            stride=max(head.strides),
+            mirrors=config.get("mirrors", ()),
+        )
         card.to_json()
     except TypeError as error:
         raise DetectionError(f"The config's model_card is wrong: {error}") from error
+    if card.mirrors and head.strides != (card.stride // 4, card.stride // 2, card.stride):
+        raise DetectionError(
+            f"mirrors needs three levels, each twice as coarse as the last, not {head.strides}."
+        )
     for name, value in validated.items():
         if fields[name] != (fields[name] | value if isinstance(value, dict) else value):
             raise DetectionError(f"model_card's {name} is {fields[name]}, but validation's is {value}.")

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from detection.datasets.base import gives_bgr
 from detection.datasets.samples import padded_pixels
 from detection.deploy.card import make_card
+from detection.deploy.familiar_images import learn_familiarity
 from detection.deploy.onnx_file import round_kernels, save, store_kernels_as_fp16, trace
 from detection.deploy.probes import input_pairs
 from detection.deploy.quantisation import quantise
@@ -24,96 +25,100 @@ from detection.engine.loading import (
     load_detector,
     padding_colour,
     scored_settings,
+    training_images,
 )
 from detection.errors import DetectionError
 from detection.models.layers.blocks import freeze_for_inference
 from detection.models.normalisation import Normalisation
-from detection.models.tta import check_mirrors, mean_logits
 from detection.runtime import Predictor
 from detection.runtime.card import METADATA_KEY
 
 BOX_TOLERANCE_PX = 0.05
 SCORE_TOLERANCE = 1e-3
-CALIBRATION_PICTURES = 128
+CALIBRATION_IMAGES = 128
+#: More would need more images to learn their covariance from, and a large card.
+_MOST_FEATURES = 48
 
 
 class Deployed(nn.Module):
-    """uint8 pictures (N x H x W x 3) to decoded candidates, with folded norms and kernels rounded to fp16.
+    """uint8 images (N x H x W x 3) to decoded candidates and features, with kernels rounded to fp16.
 
-    It takes over the detector's layers, which cannot be trained afterwards. If its pictures are all
-    grey, the first layer reads one channel, with the sum of its kernels for the three. It takes RGB, even if
-    the detector learnt `from_bgr`.
+    It takes over the detector's layers, which cannot be trained afterwards. If its images are all grey, the
+    first layer reads one channel, with the sum of its kernels for the three. It takes RGB, even if the
+    detector learnt `from_bgr`.
     """
 
-    def __init__(
-        self, detector: Any, mirrors: Sequence[str] = (), is_grey: bool = False, from_bgr: bool = False
-    ) -> None:
+    def __init__(self, detector: Any, is_grey: bool = False, from_bgr: bool = False) -> None:
         super().__init__()
-        check_mirrors(mirrors)
-        self.mirrors = mirrors
         self.backbone, self.neck, self.head = detector.backbone, detector.neck, detector.bbox_head
         self.normalise = Normalisation(detector.data_preprocessor, reverse=from_bgr)
         freeze_for_inference(self)
-        self.channels = slice(None)
+        self.channels, self.gives_features = slice(None), False
         if is_grey and len(self.normalise.mean.unique()) == len(self.normalise.std.unique()) == 1:
             first = next(layer for layer in self.backbone.modules() if isinstance(layer, nn.Conv2d))
             first.weight = nn.Parameter(first.weight.sum(1, keepdim=True), requires_grad=False)
             self.channels = slice(1, 2)
+            self.normalise.mean, self.normalise.std = self.normalise.mean[:1], self.normalise.std[:1]
         round_kernels(self)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.candidates(self.normalise(pictures.permute(0, 3, 1, 2).float()))
+    def forward(self, pictures: Tensor) -> Any:
+        outputs = self.outputs(self.normalise(pictures.permute(0, 3, 1, 2)[:, self.channels].float()))
+        return outputs if self.gives_features else outputs[0]
 
-    def candidates(self, inputs: Tensor) -> Tensor:
-        """From what the detector's data preprocessor gives."""
-        x = inputs[:, self.channels]
-        return self.head.decode(mean_logits(self._logits, x, self.mirrors, 5 + self.head.num_classes))
-
-    def _logits(self, x: Tensor) -> tuple[Tensor, ...]:
-        return self.head(self.neck(self.backbone(x)))
+    def outputs(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """From normalised inputs."""
+        maps = self.backbone(inputs)
+        return self.head.decode(self.head(self.neck(maps))), maps[0][:, :_MOST_FEATURES].abs().mean((2, 3))
 
 
 def export_onnx(config: Config, checkpoint: Path, out: Path, int8: bool = False) -> tuple[float, float]:
     """Write the model file, once it has agreed with torch. Returns the largest box and score differences.
 
     With `int8`, it is the float network that is compared, before it is quantised on the training data.
+    A model of image files also learns what its training images look like.
+
+    Example: ``export_onnx(load_config("student.py"), Path("iter_600.pth"), Path("model.onnx"))``
     """
     if out.suffix != ".onnx":
         raise DetectionError(f"{out}: the model file's name must end in .onnx.")
     detector, trained_classes = load_detector(config, checkpoint)
-    card = make_card(config, detector.bbox_head, trained_classes)
-    pictures = _calibration_pictures(config, card.stride) if int8 else []
-    is_grey, from_bgr = bool(card.framing and card.framing.levelled), gives_bgr(scored_settings(config))
-    deployed = Deployed(detector, config.get("mirrors", ()), is_grey, from_bgr)
-    pairs = input_pairs(scored_settings(config), card, detector.data_preprocessor, deployed.normalise)
-    example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
-    model = trace(deployed, example, "candidates", {0: "batch", 1: "rows", 2: "columns"})
-    metadata, differences = {METADATA_KEY: card.to_json()}, []
-
-    def compare(draft: Path) -> None:
-        differences.append(_compare(Predictor(draft, torch.get_num_threads()), deployed, pairs))
-
-    if int8:
-        with tempfile.TemporaryDirectory() as folder:
-            save(model, Path(folder, out.name), metadata, compare)
-        model = quantise(model, pictures)
-    store_kernels_as_fp16(model)
-    save(
-        model, out, metadata, (lambda draft: Predictor(draft, 1).candidates(pictures[0])) if int8 else compare
+    card, dataset = make_card(config, detector.bbox_head, trained_classes), scored_settings(config)
+    known = training_images(config) if card.framing else []
+    pairs = input_pairs(
+        dataset,
+        card,
+        detector.data_preprocessor,
+        Normalisation(detector.data_preprocessor, gives_bgr(dataset)),
     )
-    return differences[0]
+    deployed = Deployed(detector, bool(card.framing and card.framing.levelled), gives_bgr(dataset))
+    deployed.gives_features = bool(known)
+    example = torch.zeros(2, 3 * card.stride, 5 * card.stride, 3, dtype=torch.uint8)
+    names = ["candidates", "features"] if known else ["candidates"]
+    model = trace(deployed, example, names, {0: "batch", 1: "rows", 2: "columns"})
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+
+        def runnable(network: onnx.ModelProto) -> Predictor:
+            save(network, draft := Path(folder, out.name), {METADATA_KEY: card.to_json()})
+            return Predictor(draft, torch.get_num_threads())
+
+        differences = _compare(runnable(model), deployed, pairs)
+        model = quantise(model, _calibration_images(config, card.stride)) if int8 else model
+        store_kernels_as_fp16(model)
+        card = replace(card, familiarity=learn_familiarity(runnable(model), known))
+    save(model, out, {METADATA_KEY: card.to_json()})
+    return differences
 
 
-def set_threshold(path: Path, score_threshold: float) -> None:
-    """Change an exported model's default threshold, and nothing else."""
-    card = replace(Predictor(path, 1).card, score_threshold=score_threshold)
-    save(onnx.load(path), path, {METADATA_KEY: card.to_json()}, lambda draft: Predictor(draft, 1))
+def change_card(path: Path, **changes: Any) -> None:
+    """Change fields of an exported model's card, such as its `score_threshold`, and nothing else."""
+    card = replace(Predictor(path, 1).card, **changes)
+    save(onnx.load(path), path, {METADATA_KEY: card.to_json()})
 
 
-def _calibration_pictures(config: Config, stride: int) -> list[np.ndarray]:
+def _calibration_images(config: Config, stride: int) -> list[np.ndarray]:
     set_random_seed(0)
     dataset, fill = build_dataset(config, "train"), padding_colour(config)
-    chosen = np.random.default_rng(0).permutation(len(dataset))[:CALIBRATION_PICTURES]
+    chosen = np.random.default_rng(0).permutation(len(dataset))[:CALIBRATION_IMAGES]
     step = -1 if gives_bgr(scored_settings(config)) else 1
     return [
         padded_pixels(dataset[int(index)]["inputs"], stride, fill)[None, ..., ::step].copy()
@@ -127,7 +132,9 @@ def _compare(
     """Each pair is the same images as the model file is given them, and as torch is."""
     with torch.no_grad():
         differences = [
-            np.abs(predictor.candidates(pixels) - deployed.candidates(inputs).numpy()).max((0, 1))
+            np.abs(
+                predictor.outputs(pixels)[0] - deployed.outputs(inputs[:, deployed.channels])[0].numpy()
+            ).max((0, 1))
             for pixels, inputs in pairs
         ]
     worst = np.max(differences, 0)

@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +23,14 @@ def write_onnx(
     output_name: str,
     free_axes: dict[int, str],
     metadata: dict[str, str],
-    check: Callable[[Path], object] | None = None,
 ) -> None:
     """Trace `module` on `example` and write it with fp16 kernels. See `trace` and `save` for the arguments.
 
     To compare the file closely with torch, call `round_kernels` on the module first.
     """
-    model = trace(module, example, output_name, free_axes)
+    model = trace(module, example, [output_name], free_axes)
     store_kernels_as_fp16(model)
-    save(model, path, metadata, check)
+    save(model, path, metadata)
 
 
 def round_kernels(module: nn.Module) -> None:
@@ -42,7 +40,9 @@ def round_kernels(module: nn.Module) -> None:
             p.data = p.data.half().float().contiguous()
 
 
-def trace(module: nn.Module, example: Tensor, output_name: str, free_axes: dict[int, str]) -> onnx.ModelProto:
+def trace(
+    module: nn.Module, example: Tensor, output_names: list[str], free_axes: dict[int, str]
+) -> onnx.ModelProto:
     """`free_axes` names the input's axes that may have any size. The output's all may."""
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
@@ -51,13 +51,13 @@ def trace(module: nn.Module, example: Tensor, output_name: str, free_axes: dict[
             (example,),
             file,  # type: ignore[arg-type]
             input_names=[INPUT_NAME],
-            output_names=[output_name],
+            output_names=output_names,
             dynamic_axes={INPUT_NAME: free_axes},
             opset_version=18,
             dynamo=False,  # the newer exporter takes over ten times as long, for the same network
         )
     model = onnx.load_from_string(file.getvalue())
-    for axis in model.graph.output[0].type.tensor_type.shape.dim:
+    for axis in (axis for output in model.graph.output for axis in output.type.tensor_type.shape.dim):
         axis.Clear()
     return model
 
@@ -78,15 +78,12 @@ def save(
     model: onnx.ModelProto,
     path: Path,
     metadata: dict[str, str],
-    check: Callable[[Path], object] | None = None,
 ) -> None:
-    """`check` is given a draft of the file. If it raises, `path` stays as it was."""
+    """The file appears whole or not at all."""
     _strip_provenance(model)
     helper.set_model_props(model, metadata)
     with atomic_path(path) as draft:
         onnx.save(model, draft)
-        if check:
-            check(draft)
 
 
 def _strip_provenance(model: onnx.ModelProto) -> None:
@@ -97,4 +94,12 @@ def _strip_provenance(model: onnx.ModelProto) -> None:
     for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
+    # The tracer names each node and tensor by its module's path, which is a twentieth of a small file.
+    short: dict[str, str] = {value.name: value.name for value in (*graph.input, *graph.output)} | {"": ""}
+    for tensor in graph.initializer:
+        tensor.name = short.setdefault(tensor.name, f"t{len(short)}")
+    for number, node in enumerate(graph.node):
+        node.name = f"n{number}"
+        for names in (node.input, node.output):
+            names[:] = [short.setdefault(name, f"t{len(short)}") for name in names]
     model.ir_version = 8  # all that opset 18 needs; older runtimes refuse a later one

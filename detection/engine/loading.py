@@ -17,6 +17,7 @@ from detection.datasets.base import framing_step, gives_bgr, is_step, steps_of
 from detection.datasets.transforms import FrameImage
 from detection.engine.config_keys import check_config
 from detection.errors import DetectionError
+from detection.labels import LabelledPicture
 from detection.models.yolov5_import import from_yolov5, is_yolov5
 
 
@@ -162,3 +163,14 @@ def located(path: Path, packaged: Sequence[Path]) -> Path:
             print(f"Using the packaged {folder / path}", file=sys.stderr)
             return folder / path
     return path
+
+
+def training_images(config: Config) -> list[LabelledPicture]:
+    """The image files of every `Pictures` data set that the config trains on, if its folder is here."""
+    init_default_scope("mmdet")
+    datasets = [
+        DATASETS.build(d)
+        for d in image_datasets(dataset_settings(config, "train"))
+        if Path(d["folder"]).is_dir()
+    ]
+    return [image for dataset in datasets for image in dataset.label_set.part(dataset.split)]

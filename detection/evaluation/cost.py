@@ -29,10 +29,10 @@ def count_flops(model: nn.Module, tile_size: Sequence[int]) -> int:
 
 
 def latencies_ms(files: Sequence[Path], tile_size: Sequence[int] | None, threads: int) -> list[float]:
-    """Each model file's median time on one tile: of that size, or else of its own."""
+    """Each model file's median time for one pass on a tile: of that size, or else of its own."""
     rng, predictors = np.random.default_rng(0), [Predictor(path, threads) for path in files]
     tiles = [rng.integers(0, 256, (1, *(tile_size or p.card.tile_size), 3), np.uint8) for p in predictors]
-    return median_times_ms([partial(p.candidates, tile) for p, tile in zip(predictors, tiles, strict=True)])
+    return median_times_ms([partial(p.outputs, tile) for p, tile in zip(predictors, tiles, strict=True)])
 
 
 def median_times_ms(jobs: Sequence[Callable[[], object]]) -> list[float]:

@@ -18,13 +18,13 @@ class ImageMetric(BaseMetric):
     """The truth is an item's `instances`, or else its `gt_instances`, in the pixels before any resizing."""
 
     @abstractmethod
-    def score(self, pictures: list[Outcome], classes: Sequence[str]) -> dict[str, Any]: ...
+    def score(self, images: list[Outcome], classes: Sequence[str]) -> dict[str, Any]: ...
 
     def process(self, data_batch: object, data_samples: Sequence[dict]) -> None:
-        self.results += map(outcome_of, data_samples)
+        self.results += [(outcome_of(sample), sample.get("group")) for sample in data_samples]
 
     def compute_metrics(self, results: list) -> dict[str, Any]:
-        return self.score(results, self.dataset_meta["classes"])
+        return self.score([outcome for outcome, _ in results], self.dataset_meta["classes"])
 
 
 def outcome_of(sample: dict) -> Outcome:

@@ -24,7 +24,9 @@ def _axes(path: Path, **labels: str) -> Iterator[Axes]:
         axes.set(**labels)
         if axes.lines:
             axes.grid(alpha=0.3)
-            axes.legend(axes.lines, [line.get_label() for line in axes.lines])
+            figure.legend(
+                axes.lines, [line.get_label() for line in axes.lines], loc="outside lower center", ncols=3
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path)
 

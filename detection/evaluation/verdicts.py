@@ -1,6 +1,5 @@
 """How well a detector sorts parts into passed and rejected, and the threshold that does it."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from mmdet.registry import METRICS
 
 from detection.errors import DetectionError
 from detection.evaluation.image_metric import ImageMetric, Outcome
+from detection.evaluation.thresholds import a_d_at_5pc, cross_validated, share_rejected, threshold_for
 from detection.runtime.overlap import iou
 
 _MATCH_IOU = 0.5
@@ -18,10 +18,10 @@ NOTHING = "(nothing)"
 
 @METRICS.register_module()
 class Verdicts(ImageMetric):
-    """A picture is defective if it has a true box, and rejected if one is found, bar `harmless` classes.
+    """An image is defective if it has a true box, and rejected if one is found, bar `harmless` classes.
 
-    `A_D` is the share of defective pictures that are rejected. The scores are at `threshold`, or without one
-    at the threshold that gives these very pictures `wanted_a_d`, which is for validation data alone.
+    `A_D` is the share of defective images that are rejected. The scores are at `threshold`, or without one
+    at the threshold that gives these very images `wanted_a_d`, which is for validation data alone.
     """
 
     default_prefix = "verdict"
@@ -34,43 +34,48 @@ class Verdicts(ImageMetric):
             raise DetectionError("wanted_a_d is a share above 0 and up to 1, and threshold lies from 0 to 1.")
         self.wanted_a_d, self.threshold, self.harmless = wanted_a_d, threshold, harmless
 
-    def score(self, pictures: list[Outcome], classes: Sequence[str]) -> dict[str, Any]:
-        best = np.array(
-            [found.without(self.harmless, classes).scores.max(initial=0) for _, found in pictures]
+    def compute_metrics(self, results: list) -> dict[str, Any]:
+        """Where the threshold is chosen here, cross-validation over the groups says what it will give."""
+        scores = super().compute_metrics(results)
+        best, is_defective = self._best([outcome for outcome, _ in results], self.dataset_meta["classes"])
+        groups = np.array([group or str(n) for n, (_, group) in enumerate(results)])
+        wanted_a_d = self.wanted_a_d if self.threshold is None else None
+        return scores | cross_validated(best, is_defective, groups, wanted_a_d)
+
+    def _best(self, images: list[Outcome], classes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each image's best score, and whether it is defective."""
+        return (
+            np.array([found.without(self.harmless, classes).scores.max(initial=0) for _, found in images]),
+            np.array([len(truth.without(self.harmless, classes)) > 0 for truth, _ in images]),
         )
-        is_defective = np.array([len(truth.without(self.harmless, classes)) > 0 for truth, _ in pictures])
+
+    def score(self, images: list[Outcome], classes: Sequence[str]) -> dict[str, Any]:
+        best, is_defective = self._best(images, classes)
         if not is_defective.any():
-            raise DetectionError("The pictures to be scored have no true boxes, so A_D is undefined.")
+            raise DetectionError("The images to be scored have no true boxes, so A_D is undefined.")
         defective, sound = best[is_defective], best[~is_defective]
         threshold = threshold_for(defective, self.wanted_a_d) if self.threshold is None else self.threshold
-        counts = confusion(pictures, len(classes), threshold)
+        counts = confusion(images, len(classes), threshold)
         right, names = counts.diagonal()[:-1].sum(), [*classes, NOTHING]
         scores = {
             "threshold": threshold,
-            "A_D": _share_rejected(defective, threshold),
+            "A_D": share_rejected(defective, threshold),
             "precision": right / max(counts[:, :-1].sum(), 1),
             "recall": right / counts[:-1].sum(),
         }
         if len(sound):
-            scores["sound_rejected"] = _share_rejected(sound, threshold)
-            # The best that a threshold can do within that waste, so that models compare on equal terms.
-            scores["A_D_at_5pc"] = (defective > np.sort(sound)[-1 - len(sound) // 20]).mean()
+            scores["sound_rejected"] = share_rejected(sound, threshold)
+            scores["A_D_at_5pc"] = a_d_at_5pc(defective, sound)
         matrix = {
             name: dict(zip(names, row, strict=True)) for name, row in zip(names, counts.tolist(), strict=True)
         }
         return {name: float(value) for name, value in scores.items()} | {"confusion": matrix}
 
 
-def threshold_for(defective_scores: np.ndarray, wanted_a_d: float) -> float:
-    """The highest of three decimals that rejects this share of the pictures, by their best scores."""
-    needed = math.ceil(round(wanted_a_d * len(defective_scores), 6))
-    return max(math.floor(1000 * np.sort(defective_scores)[-needed]), 1) / 1000
-
-
-def confusion(pictures: Sequence[Outcome], n_classes: int, threshold: float) -> np.ndarray:
+def confusion(images: Sequence[Outcome], n_classes: int, threshold: float) -> np.ndarray:
     """Counts by true class and found class, each followed by `NOTHING`. The surest box is matched first."""
     counts = np.zeros((n_classes + 1,) * 2, int)
-    for truth, found in pictures:
+    for truth, found in images:
         is_free = np.ones(len(truth), bool)
         for row in np.argsort(-found.scores, kind="stable")[: (found.scores >= threshold).sum()]:
             overlaps = iou(found.boxes[row], truth.boxes) * is_free
@@ -81,7 +86,3 @@ def confusion(pictures: Sequence[Outcome], n_classes: int, threshold: float) -> 
                 counts[-1, found.labels[row]] += 1
         np.add.at(counts[:, -1], truth.labels[is_free], 1)
     return counts
-
-
-def _share_rejected(best_scores: np.ndarray, threshold: float) -> float:
-    return float(((best_scores >= threshold) & (best_scores > 0)).mean())

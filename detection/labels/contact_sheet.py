@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from detection.runtime.palette import class_colour
+
 _WIDTH_PX, _GAP_PX, _CAPTION_PX = 1600, 8, 18
-_COLOURS = ("#ffd60a", "#4cc9f0", "#ff7096", "#80ed99", "#ff9f1c", "#c8a2ff", "#ffffff", "#00f5d4")
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,6 @@ class Panel:
     boxes: np.ndarray
     labels: np.ndarray
     texts: Sequence[str]
-
-
-def class_colour(label: int) -> str:
-    return _COLOURS[label % len(_COLOURS)]
 
 
 def draw_sheet(panels: Sequence[Panel], path: Path, columns: int | None = None) -> None:

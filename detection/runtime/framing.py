@@ -5,11 +5,13 @@ Training, validation and the deployed model all use these functions, so the mode
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from PIL import Image
 
 from detection.errors import DetectionError
+from detection.runtime.pictures import as_image
 
 MODES = ("fit", "stretch", "tiles")
 #: A levelled picture keeps highlights of up to 2.7 times its median.
@@ -58,9 +60,7 @@ class Framing:
         height, width = np.maximum(np.round(shape * factors), 1).astype(int).tolist()
         zoom = (width / picture.shape[1], height / picture.shape[0])
         if zoom != (1, 1) or self.levelled:
-            is_one_channel = not picture.strides[2]  # as a grey file is read
-            image = Image.fromarray(picture[..., 0] if is_one_channel else picture)
-            image = _levelled(image.convert("L")) if self.levelled else image
+            image = _levelled(as_image(picture).convert("L")) if self.levelled else as_image(picture)
             picture = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR).convert("RGB"))
         return picture, zoom
 
@@ -102,10 +102,16 @@ class Framing:
 def _levelled(grey: Image.Image) -> Image.Image:
     counts = np.cumsum(grey.histogram())
     median = max(int(np.searchsorted(counts, counts[-1] / 2)), 1)
-    return grey.point(np.minimum(128 * (np.arange(256) / median) ** _LEVELLING_GAMMA, 255).round().tolist())
+    return grey.point(_levelling_table(median))
+
+
+@cache
+def _levelling_table(median: int) -> list[int]:
+    return np.minimum(128 * (np.arange(256) / median) ** _LEVELLING_GAMMA, 255).round().astype(int).tolist()
 
 
 def tile_starts(width: int, tile_width: int, overlap: int) -> list[int]:
     """Evenly spread from edge to edge, overlapping by at least `overlap`."""
-    spare = max(width - tile_width, 0)
+    if (spare := width - tile_width) <= 0:
+        return [0]
     return np.linspace(0, spare, -(-spare // (tile_width - overlap)) + 1).round().astype(int).tolist()

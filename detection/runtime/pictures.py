@@ -35,7 +35,7 @@ def open_image(path: str | Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise ImageError(f"{path}: it has too many pixels; cut it into parts") from error
     except (OSError, SyntaxError, ValueError) as error:  # Pillow's words for a damaged file
-        raise ImageError(f"{path}: it is missing, damaged or not a picture") from error
+        raise ImageError(f"{path}: it is missing, damaged or not an image") from error
 
 
 def image_header(path: str | Path) -> tuple[int, int, int]:
@@ -59,6 +59,11 @@ def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
         levels = _in_8_bits(levels, path, any_exposure)
     # Three views of one channel, which a large image is quicker as.
     return levels if levels.ndim == 3 else np.broadcast_to(levels[..., None], (*levels.shape, 3))
+
+
+def as_image(pixels: np.ndarray) -> Image.Image:
+    """uint8 pixels, H x W x 3, in Pillow. Those of a grey file are one channel there too."""
+    return Image.fromarray(pixels if pixels.strides[2] else pixels[..., 0])
 
 
 def _in_8_bits(levels: np.ndarray, path: str | Path, any_exposure: bool) -> np.ndarray:

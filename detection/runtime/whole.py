@@ -3,20 +3,32 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
+from typing import Protocol
 
 import numpy as np
 
 from detection.errors import DetectionError
+from detection.runtime.card import ModelCard
 from detection.runtime.framing import Framing, ImageFrame
-from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
 from detection.runtime.tiling import TileWindow, join
 
 _TILES_PER_BATCH = 8
 
 
+class TilePredictor(Protocol):
+    """Such as a `Predictor`."""
+
+    card: ModelCard
+
+    def predict(self, batch: np.ndarray, score_threshold: float | None) -> list[Detections]: ...
+
+
 def detect(
-    predictor: Predictor, picture: np.ndarray, score_threshold: float | None = None, wrap: str | None = None
+    predictor: TilePredictor,
+    picture: np.ndarray,
+    score_threshold: float | None = None,
+    wrap: str | None = None,
 ) -> Detections:
     """Boxes in the pixels of a uint8 picture, H x W x 3, framed as the model's card says.
 
@@ -72,7 +84,7 @@ def _shifted(found: Detections, along: float | np.ndarray) -> Detections:
 
 
 def _detect_round(
-    predictor: Predictor, framing: Framing, picture: np.ndarray, score_threshold: float | None, wrap: str
+    predictor: TilePredictor, framing: Framing, picture: np.ndarray, score_threshold: float | None, wrap: str
 ) -> Detections:
     if wrap not in ("x", "y") or framing.mode != "tiles":
         raise DetectionError("Wrapping needs an axis, x or y, and a model that was trained on tiles.")

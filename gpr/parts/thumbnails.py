@@ -1,13 +1,14 @@
-"""A part's picture as the report shows it, with a close-up of each small defect."""
+"""A part's image as the report shows it, with a close-up of each small defect."""
 
 import base64
 import io
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 
-from detection.labels.contact_sheet import class_colour
+from detection.runtime.palette import class_colour
+from detection.runtime.pictures import as_image
 from detection.runtime.suppression import Detections
 
 _WHOLE_PX, _PLAIN_PX, _CLOSE_UP_PX = (560, 360), (200, 130), 112
@@ -17,14 +18,14 @@ _CLEARANCE_PX = 3
 
 
 @dataclass(frozen=True)
-class Shown:
+class Thumbnails:
     """JPEGs in base 64. The close-ups are of the surest defects, in order."""
 
     whole: str
     close_ups: list[str]
 
 
-def show(pixels: np.ndarray, found: Detections, wrap: str | None) -> Shown:
+def thumbnails(pixels: np.ndarray, found: Detections, wrap: str | None) -> Thumbnails:
     whole = _fitted(pixels, _WHOLE_PX if len(found) else _PLAIN_PX)
     zoom = np.tile(np.divide(whole.size, pixels.shape[1::-1]), 2)
     # A box across a cylinder's seam ends beyond the far edge, and shows at both ends.
@@ -36,17 +37,19 @@ def show(pixels: np.ndarray, found: Detections, wrap: str | None) -> Shown:
         _close_up(pixels, box, label, wrap)
         for box, label in zip(found.boxes[:_MOST_CLOSE_UPS], found.labels, strict=False)
     ]
-    return Shown(_jpeg(whole), list(map(_jpeg, close_ups)))
+    return Thumbnails(_jpeg(whole), list(map(_jpeg, close_ups)))
 
 
 def _fitted(pixels: np.ndarray, room: tuple[int, int]) -> Image.Image:
-    """In full contrast. A line-scan picture is squeezed along its length, or it would shrink to nothing."""
+    """In full contrast. A line-scan image is squeezed along its length, or it would shrink to nothing."""
     extent = np.array(pixels.shape[1::-1])
     shape = np.minimum(extent, 12 * extent.min())
     size = np.round(shape * np.min(room / shape)).astype(int)
     across, down = np.maximum(extent // size // 2, 1)  # two samples a pixel are enough to look at
-    picture = Image.fromarray(pixels[::down, ::across]).resize(size.tolist(), Image.Resampling.BILINEAR)
-    return ImageOps.autocontrast(picture, preserve_tone=True)
+    image = as_image(pixels[::down, ::across]).resize(size.tolist(), Image.Resampling.BILINEAR)
+    least, most = image.convert("L").getextrema()
+    levels = np.interp(np.arange(256), (least, most), (0, 255)) if most > least else np.arange(256)
+    return Image.fromarray(levels.round().astype(np.uint8).take(np.asarray(image))).convert("RGB")
 
 
 def _close_up(pixels: np.ndarray, box: np.ndarray, label: int, wrap: str | None) -> Image.Image:
@@ -54,20 +57,23 @@ def _close_up(pixels: np.ndarray, box: np.ndarray, label: int, wrap: str | None)
     for axis, middle, length in zip("xy", (box[:2] + box[2:]) / 2, pixels.shape[1::-1], strict=True):
         count, start = min(side, length), round(middle - side / 2)
         places.append(np.arange(count) + (start if axis == wrap else np.clip(start, 0, length - count)))
-    part = pixels.take(places[1], 0, mode="wrap").take(places[0], 1, mode="wrap")
+    if wrap:
+        part = pixels[np.ix_(places[1] % len(pixels), places[0] % pixels.shape[1])]
+    else:
+        part = pixels[places[1][0] : places[1][-1] + 1, places[0][0] : places[0][-1] + 1]
     shown = _fitted(part, (_CLOSE_UP_PX, _CLOSE_UP_PX))
     zoom = np.tile(np.divide(shown.size, part.shape[1::-1]), 2)
     _outline(shown, (box - [places[0][0], places[1][0]] * 2) * zoom, label)
     return shown
 
 
-def _outline(picture: Image.Image, box: np.ndarray, label: int) -> None:
-    limit = np.tile(picture.size, 2) - 1
+def _outline(image: Image.Image, box: np.ndarray, label: int) -> None:
+    limit = np.tile(image.size, 2) - 1
     if (box[2:] > 0).all():
         corners = np.clip(box + np.array([-1, -1, 1, 1]) * _CLEARANCE_PX, 0, limit)
-        ImageDraw.Draw(picture).rectangle(corners.tolist(), outline=class_colour(label), width=2)
+        ImageDraw.Draw(image).rectangle(corners.tolist(), outline=class_colour(label), width=2)
 
 
-def _jpeg(picture: Image.Image) -> str:
-    picture.save(content := io.BytesIO(), "JPEG", quality=80, subsampling=0)
+def _jpeg(image: Image.Image) -> str:
+    image.save(content := io.BytesIO(), "JPEG", quality=80, subsampling=0)
     return base64.b64encode(content.getvalue()).decode()

@@ -39,7 +39,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield compare(f"{_TILES} radar tiles, from stocked views", "96 x 256 px", call=run)
 
     for count in bench.sizes(100, 1000):
-        folder = labelled_parts(bench.scratch, count, (400, 300), holed_share=0.2)
+        folder = labelled_parts(bench.scratch, count, (400, 300))
         yield compare(
             "`gpr dataset`", f"{count:,} pictures", count, command=bench.gpr("dataset", folder, "-o", "out")
         )

@@ -11,7 +11,7 @@ from typing import Any
 from mmengine.config import Config
 
 from detection.deploy.card import USUAL_THRESHOLD
-from detection.deploy.export import export_onnx, set_threshold
+from detection.deploy.export import change_card, export_onnx
 from detection.deploy.weights import write_safetensors
 from detection.engine.loading import PlainConfig, build_dataset, image_datasets, load_detector, located
 from detection.engine.run import evaluate, train
@@ -156,8 +156,7 @@ def _score(config: Config, folder: Path, int8: bool) -> dict[str, Any]:
     if isinstance(getattr(detector, "bbox_head", None), YOLOv5Head):
         figures |= _export_and_score(config, folder, int8)
         flops = count_flops(detector, Predictor(folder / MODEL, 1).card.tile_size)
-        views = 1 + len(config.get("mirrors", ()))
-        figures |= {"gflops": views * flops / 1e9, "mb": (folder / MODEL).stat().st_size / 1e6}
+        figures |= {"gflops": flops / 1e9, "mb": (folder / MODEL).stat().st_size / 1e6}
     else:
         figures |= evaluate(config, folder / WEIGHTS)
     PlainConfig.of(config).dump(folder / CONFIG)
@@ -173,7 +172,7 @@ def _export_and_score(config: Config, folder: Path, int8: bool) -> dict[str, Any
     validation.test_dataloader, validation.test_evaluator = config.val_dataloader, config.val_evaluator
     scores = evaluate(validation, folder / MODEL, at_own_threshold=False)
     threshold = scores.get("verdict/threshold", scores.get("box/F1_threshold", USUAL_THRESHOLD))
-    set_threshold(folder / MODEL, threshold)
+    change_card(folder / MODEL, score_threshold=threshold)
     config.model_card.score_threshold = threshold
     is_same = (config.test_dataloader, config.test_evaluator) == (config.val_dataloader, config.val_evaluator)
     return scores if is_same else evaluate(config, folder / MODEL)

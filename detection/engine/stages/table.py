@@ -18,12 +18,26 @@ _COLUMNS = {
     "verdict/recall": ("Recall", ".2f"),
     "verdict/A_D": ("A_D", ".1%"),
     "verdict/sound_rejected": ("Sound rejected", ".1%"),
+    "verdict/cv_A_D": ("A_D, cross-validated", ".1%"),
+    "verdict/cv_sound_rejected": ("Sound rejected, cross-validated", ".1%"),
+    "verdict/AUC": ("AUC", ".3f"),
     "verdict/A_D_at_5pc": ("A_D at 5%", ".1%"),
     "parameters": ("Parameters", ",.0f"),
     "gflops": ("GFLOPs", ".2f"),
     "mb": ("MB", ".2f"),
     "ms": ("ms", ".1f"),
 }
+
+
+def _cell(figures: dict, key: str, form: str) -> str:
+    if key not in figures:
+        return ""
+    interval = (
+        f" ({figures[f'{key}_low']:{form}} to {figures[f'{key}_high']:{form}})"
+        if f"{key}_low" in figures
+        else ""
+    )
+    return f"{figures[key]:{form}}{interval}"
 
 
 def write_table(results: Sequence[Result], path: Path) -> str:
@@ -40,7 +54,7 @@ def write_table(results: Sequence[Result], path: Path) -> str:
         lines.append(
             [
                 ", ".join([result.stage, *choice]),
-                *(f"{row[k]:{form}}" if k in row else "" for k, (_, form) in columns.items()),
+                *(_cell(row, k, form) for k, (_, form) in columns.items()),
             ]
         )
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)

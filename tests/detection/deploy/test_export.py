@@ -30,7 +30,8 @@ def test_predictor_finds_what_validation_finds(trained, model_file, size):
     with torch.no_grad():
         expected = load_detector(*trained)[0].test_step(batch)
     found = Predictor(model_file, threads=1).predict(
-        torch.stack(batch["inputs"]).permute(0, 2, 3, 1).numpy(), 0.001
+        torch.stack(batch["inputs"]).flip(1).permute(0, 2, 3, 1).numpy(),  # the pipeline's BGR as RGB
+        0.001,
     )
     for ours, theirs in zip(found, expected, strict=True):
         np.testing.assert_allclose(ours.scores[0], theirs.pred_instances.scores[0], atol=0.01)
@@ -67,7 +68,7 @@ def test_the_card_travels_with_the_model(model_file):
 def test_missing_foreign_and_newer_files_get_one_line(model_file, tmp_path):
     model = onnx.load(model_file)
     card = json.loads(model.metadata_props[0].value)
-    onnx.helper.set_model_props(model, {"model_card": json.dumps({**card, "format_version": 2})})
+    onnx.helper.set_model_props(model, {"model_card": json.dumps({**card, "format_version": 3})})
     onnx.save(model, tmp_path / "newer")
     onnx.helper.set_model_props(model, {})
     onnx.save(model, tmp_path / "foreign")
@@ -115,16 +116,35 @@ def test_exported_files_score_as_their_checkpoint_and_int8_leaves_the_decoding_a
     )  # far more than 8 bits hold
 
 
-def test_with_mirrors_a_mirrored_picture_gives_mirrored_boxes(trained):
-    deployed = Deployed(load_detector(*trained)[0], mirrors=["x", "y", "xy"])
-    pictures = torch.full((2, 64, 96, 3), 128, dtype=torch.uint8)
-    pictures[:, 10:22, 15:45] = 230
+def test_with_mirrors_a_mirrored_image_gives_mirrored_boxes(model_file):
+    predictor = Predictor(model_file, threads=1)
+    predictor.card = replace(predictor.card, mirrors=("x", "y", "xy"))
+    images = np.full((2, 64, 96, 3), 128, np.uint8)
+    images[:, 10:22, 15:45] = 230
     plain, mirrored = (
-        deployed(x)[:, : 8 * 12 * 3].reshape(2, 8, 12, 3, -1) for x in (pictures, pictures.flip(2))
+        predictor.candidates(x)[:, : 8 * 12 * 3].reshape(2, 8, 12, 3, -1)
+        for x in (images, images[:, :, ::-1])
     )
     assert plain[..., 4].std((1, 2)).max() > 1e-3
-    assert torch.allclose(mirrored.flip(2)[..., [2, 0]], 96 - plain[..., [0, 2]], atol=1e-2)
-    assert torch.allclose(mirrored.flip(2)[..., [1, 3, 4, 5]], plain[..., [1, 3, 4, 5]], atol=1e-2)
+    np.testing.assert_allclose(mirrored[:, :, ::-1][..., [2, 0]], 96 - plain[..., [0, 2]], atol=1e-2)
+    np.testing.assert_allclose(mirrored[:, :, ::-1][..., [1, 3, 4, 5]], plain[..., [1, 3, 4, 5]], atol=1e-2)
+
+
+def test_only_doubtful_images_are_mirrored_and_their_logits_are_averaged(model_file):
+    predictor, passes = Predictor(model_file, threads=1), []
+    predictor.card = replace(predictor.card, mirrors=("x",), doubtful=(0.2, 0.7))
+
+    def outputs(batch):
+        passes.append(len(batch))
+        candidates = np.tile(np.float32([0, 0, 32, 32, 0, 1, 0]), (len(batch), 63, 1))
+        candidates[:, -1, 4] = [0.1, 0.5, 0.9] if len(batch) == 3 else 0.9
+        return [candidates]
+
+    predictor.outputs = outputs
+    assert predictor.candidates(np.zeros((3, 32, 32, 3), np.uint8))[:, -1, 4] == pytest.approx(
+        [0.1, 0.75, 0.9]
+    )
+    assert passes == [3, 1]
 
 
 def test_a_grey_picture_needs_only_one_channel(trained):
@@ -143,7 +163,7 @@ def test_a_second_look_averages_each_score_with_the_mirrored_tile_s(model_file):
         [[nothing] * 3, [[2, 4, 20, 12, 0.9, 1, 0], [40, 4, 50, 12, 0.8, 1, 0], [30, 20, 34, 28, 0.5, 1, 0]]],
         [[[44, 4, 62, 12, 0.3, 1, 0], [14, 4, 24, 12, 0.7, 1, 0], nothing]],
     ]
-    predictor.candidates = lambda batch: seen.append(batch) or np.array(answers[len(seen) - 1], np.float32)
+    predictor.outputs = lambda batch: seen.append(batch) or [np.array(answers[len(seen) - 1], np.float32)]
     batch = np.random.default_rng(0).integers(0, 256, (2, 32, 64, 3), np.uint8)
     empty, found = predictor.predict(batch, 0.4)
     np.testing.assert_array_equal(seen[1], batch[1:, :, ::-1])

@@ -96,6 +96,7 @@ def test_a_file_of_stages_can_be_inherited_from_another_folder(tmp_path):
         "teacher",
         "undistilled",
         "student",
+        "student-control",
     ]
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from detection.engine import Verdicts
 from detection.errors import DetectionError
+from detection.evaluation.thresholds import cross_validated
 from detection.runtime import Detections
 
 HERE, THERE = (0, 0, 10, 10), (50, 50, 60, 60)
@@ -63,3 +64,25 @@ def test_a_harmless_class_neither_spoils_nor_rejects_a_part():
 def test_per_cent_for_a_share_is_refused():
     with pytest.raises(DetectionError, match="share"):
         Verdicts(90)
+
+
+def test_cross_validation_judges_each_part_at_the_others_threshold():
+    # Without the faint part c, the others choose 0.6, and miss both of its images.
+    scores = np.array([0.9, 0.8, 0.7, 0.6, 0.3, 0.2, 0.25, 0.1, 0.1, 0.0])
+    figures = cross_validated(scores, np.arange(10) < 6, np.array(list("aabbccddee")), 1.0)
+    assert (figures["cv_A_D"], figures["cv_sound_rejected"]) == pytest.approx((4 / 6, 1 / 4))
+    assert figures["AUC"] == pytest.approx(23 / 24)
+    assert figures["cv_A_D_low"] < 4 / 6 < figures["cv_A_D_high"] == 1
+
+
+def test_further_images_of_the_same_parts_do_not_narrow_the_interval():
+    is_defective = np.arange(60) < 30
+    scores = np.random.default_rng(0).normal(0.35 + 0.2 * is_defective, 0.1)
+
+    def width(copies, grouped):
+        groups = np.tile(np.arange(60), copies) if grouped else np.arange(60 * copies)
+        figures = cross_validated(np.tile(scores, copies), np.tile(is_defective, copies), groups, 0.9)
+        return figures["AUC_high"] - figures["AUC_low"]
+
+    assert width(4, True) == pytest.approx(width(1, True))
+    assert width(4, False) == pytest.approx(width(1, True) / 2, rel=0.2)
