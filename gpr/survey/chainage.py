@@ -123,6 +123,8 @@ class Alignment:
 
         The end of a stretch that stops on a break takes the chainage of its own side.
         """
+        if len(self.stretches) == 1:  # a report writes tens of thousands
+            return format_chainage(route_m, self.stretches[0].prefix, digits)
         stretch = self.stretches[int(self._index(route_m, is_end))]
         metres = route_m + stretch.shift_m
         text = format_chainage(metres, stretch.prefix, digits)

@@ -165,3 +165,17 @@ def test_heights_doubts_and_errors_come_through_chunks_and_an_uneven_pace(wall, 
     ]
     assert spans(line, "masked") == [pytest.approx((1, 2)), pytest.approx((9, 9.6))]
     assert line.thickness.back.at[line.thickness.basis == "arches"].min() == pytest.approx(8.6, abs=0.25)
+
+
+def test_the_steel_exposes_a_mistyped_lone_core(tmp_path):
+    """The crown is 38.2 cm thick at the core, in concrete of permittivity 7.2, and mostly under 40 cm."""
+    (tmp_path / "d.csv").write_text("from,to,thickness (cm)\n402,420,40")
+    file = (
+        f'[[files]]\nfile = "{SURVEY.with_name("crown-2.DZT").as_posix()}"\nstart = 402\nposition = "crown"'
+    )
+    core = '[[cores]]\nposition = "crown"\nat = 411\nthickness_cm = 45.2\ntime_ns = 6.99'
+    (tmp_path / "s.toml").write_text(f'design = "d.csv"\n{file}\n{core}', "utf-8")
+    with pytest.warns(gpr.InputWarning, match="conflicts with the .* from the steel's hyperbolas"):
+        (line,) = gpr.detect(tmp_path / "s.toml", tmp_path / "out").lines
+    (file,) = line.owned
+    assert file.permittivity.value < 5.5 < 7 < file.permittivity.most

@@ -45,16 +45,8 @@ def calibrate(survey: Survey, files: Sequence[FileResult]) -> tuple[list[FileRes
     read = [_read(core, files) for core in survey.cores]
     read = [(_corroborated(result, [other for other, _ in read]), index) for result, index in read]
     used = [result for result, _ in read if result.is_used]
-    fitted: dict[str | None, list[float]] = {}
-    for file in files:
-        if file.fitted_permittivity:
-            for key in (position_key(file.entry.position), None):
-                fitted.setdefault(key, []).append(file.fitted_permittivity)
-    settled = {}
-    for file in files:
-        fits = fitted.get(position_key(file.entry.position)) or fitted.get(None)
-        permittivity = _permittivity(file, survey, used, float(np.median(fits)) if fits else None)
-        settled[file.index] = replace(file, permittivity=permittivity)
+    fitted = next((file.fitted_permittivity for file in files if file.fitted_permittivity), None)
+    settled = {f.index: replace(f, permittivity=_permittivity(f, survey, used, fitted)) for f in files}
     results = []
     for result, index in read:
         if result.time_ns is not None and index is not None:

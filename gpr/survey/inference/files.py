@@ -79,7 +79,7 @@ class SurveyFile:
     header_permittivity: float | None = None
     #: The same, if it is plausible for concrete.
     usable_permittivity: float | None = None
-    #: From the hyperbolas of its steel, where the survey has a calibration to check and they agree.
+    #: From the hyperbolas of its steel, on the one file that checks the survey's calibration.
     fitted_permittivity: float | None = None
     marks: tuple[int, ...] = ()
     #: Of the file's bytes, so it stays the same under another name or model.

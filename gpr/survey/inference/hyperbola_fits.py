@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -12,44 +13,36 @@ from gpr.radargram import Radargram
 from gpr.survey.inference.chunks import read_chunk
 from gpr.survey.inference.files import SurveyFile, open_with
 from gpr.survey.inference.store import Store
-from gpr.survey.positions import position_key
 from gpr.survey.survey import Survey
 
 #: Pieces of steel in a row. More add little to the fit, and much to its time.
-_PIECES = {"arches": 12, "rebar": 24}
+_ARCHES, _BARS = 14, 24
 _LEAST_PIECES, _MOST_TRACES = 4, 1000
-#: In the whole survey.
-_MOST_FITS, _MOST_TRIES = 3, 6
+_MOST_TRIES = 3
 
 
 def with_hyperbola_fits(survey: Survey, files: Sequence[SurveyFile], store: Store) -> tuple[SurveyFile, ...]:
-    """Fit a few files of different positions, if verdicts rest on a calibration that no core checks."""
+    """Fit the first file that allows it, if verdicts rest on a calibration that no core checks."""
     is_given = survey.permittivity or any(file.entry.reading.permittivity for file in files)
     if not survey.design.values or len(survey.cores) > 1 or not (survey.cores or is_given):
         return tuple(files)
-    fitted, positions, tries = list(files), set[str](), 0
-    for index, file in enumerate(files):
-        if len(positions) == _MOST_FITS or tries == _MOST_TRIES:
-            break
-        # Hyperbolas need true distances, which only a wheel gives.
-        has_wheel = file.placement and file.placement.source in ("wheel", "given", "stretched")
-        position = position_key(file.entry.position)
-        if file.error or file.is_image or not has_wheel or position in positions:
-            continue
-        if traces := _row_of_steel(file, store):
-            tries += 1
-            if value := try_on_file(partial(_fit, file, *traces), file.path)[0]:
-                fitted[index] = replace(file, fitted_permittivity=value)
-                positions.add(position)
-    return tuple(fitted)
+    # Hyperbolas need true distances, which only a wheel gives.
+    wheeled = (f for f in files if f.placement and f.placement.source in ("wheel", "given", "stretched"))
+    rows = ((file, _row_of_steel(file, store)) for file in wheeled if not (file.error or file.is_image))
+    for file, traces in islice(((file, traces) for file, traces in rows if traces), _MOST_TRIES):
+        if value := try_on_file(partial(_fit, file, *traces), file.path)[0]:
+            return tuple(replace(f, fitted_permittivity=value) if f is file else f for f in files)
+    return tuple(files)
 
 
 def _row_of_steel(file: SurveyFile, store: Store) -> tuple[int, int] | None:
-    """Arches come first: their hyperbolas stand apart, and have crossed the whole lining."""
+    """Arches with no bars before them come first: their hyperbolas stand apart, and cross the whole lining."""
     for index in range(len(file.chunks)):
         structure = read_chunk(store.chunk_path(file.fingerprint, index)).assessment.structure
-        for kind, most in _PIECES.items():
-            if len(traces := getattr(structure, kind).traces) >= _LEAST_PIECES:
+        arches, bars = structure.arches.traces, structure.rebar.traces
+        is_bare = np.diff(bars.searchsorted(arches), append=len(bars)) == 0
+        for traces, most in ((arches[is_bare], _ARCHES), (arches, _ARCHES), (bars, _BARS)):
+            if len(traces) >= _LEAST_PIECES:
                 gaps = min(len(traces), most) - 1
                 # The closest row is one that no defect or blind stretch breaks.
                 first = int(np.argmin(traces[gaps:] - traces[:-gaps]))
