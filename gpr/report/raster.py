@@ -26,6 +26,8 @@ _PIXELS_PER_UNIT, _LANE_HEIGHT = 2, 42
 _INK, _GRID = "#1c2733", "#dde2e8"
 #: Of an annotated radargram: the B-scan's size, and the room at its left, top, right and bottom.
 BSCAN_SIZE, _BSCAN_MARGINS = (600, 210), (40, 20, 48, 24)
+#: The room that a chainage needs along it.
+TICK_PIXELS = 120
 
 
 class Box(NamedTuple):
@@ -129,20 +131,30 @@ def box_of(defect: Defect, naming: Naming, number: int | None = None) -> Box:
     return Box(defect.start, defect.end, defect.times, naming.colour(defect.label), text)
 
 
-def defect_image(line: LineResult, defect: Defect, naming: Naming, number: int | None = None) -> bytes:
+def defect_image(
+    line: LineResult,
+    defect: Defect,
+    naming: Naming,
+    number: int | None = None,
+    size: tuple[int, int] = BSCAN_SIZE,
+) -> bytes:
     """The radargram round a defect, with its box and its axes, as a JPEG."""
     window, files = window_round(defect), list(dict.fromkeys(part.source for part in defect.parts))
-    along = Along(window.left, window.right).ticks(line.track.unit, naming, 5) if defect.is_placed else []
+    along = (
+        Along(window.left, window.right).ticks(line.track.unit, naming, size[0] // TICK_PIXELS)
+        if defect.is_placed
+        else []
+    )
     return annotated(
-        cut_bscan(files, window, BSCAN_SIZE), window, along, files[0], [box_of(defect, naming, number)]
+        cut_bscan(files, window, size), window, along, files[0], [box_of(defect, naming, number)]
     )
 
 
 def annotated(
     bscan: np.ndarray, window: Window, along: Ticks, file: FileResult, boxes: Sequence[Box]
 ) -> bytes:
-    """A B-scan of `BSCAN_SIZE` with time at its left, and at its right any depth that `file` gives."""
-    (width, height), (left, top, right, bottom) = BSCAN_SIZE, _BSCAN_MARGINS
+    """A B-scan with time at its left, and at its right any depth that `file` gives."""
+    (height, width), (left, top, right, bottom) = bscan.shape, _BSCAN_MARGINS
     image = Image.new("RGB", (left + width + right, top + height + bottom), "white")
     image.paste(grey_image(bscan), (left, top))
     draw = ImageDraw.Draw(image)

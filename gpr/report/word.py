@@ -16,7 +16,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import qn
 from docx.oxml.shape import CT_Inline
 from docx.shared import Twips
 from docxtpl import DocxTemplate
@@ -36,6 +36,8 @@ from gpr.survey.survey import COVER_KEYS
 MOST_TEMPLATE_BYTES = 100 << 20
 #: Stands where a block of paragraphs and tables goes, until docxtpl has done.
 _PLACEHOLDER = "w:reportBlock"
+#: A paragraph that held only a block's field is removed, unless it holds one of these.
+_KEPT = ("w:sectPr", "w:br", "w:drawing")
 #: Each fills a chapter, whose heading is its title.
 _UNTITLED = ("defects", "coverage")
 _DEFECT_FIELDS = (
@@ -122,7 +124,7 @@ class _Fields:
     """What a template may ask for: plain text and figures, through which it can reach nothing else."""
 
     def __init__(self, content: Content, document: DocxTemplate) -> None:
-        self._document, self._numbers, self._blocks = document, count(1), list[str]()
+        self._document, self._numbers, self._blocks = document, count(100_000), list[str]()
         words, cover = content.words, content.cover
         sections = [
             s for s in document.docx.sections if None not in (s.page_width, s.left_margin, s.right_margin)
@@ -181,35 +183,30 @@ class _Fields:
     def _drawing(self, data: bytes, width: int) -> str:
         """python-docx's own way hashes every earlier image again, which takes minutes on a long tunnel."""
         self._check_in_body()
-        image, part, name = Image.from_blob(data), self._document.docx.part, f"report{next(self._numbers)}"
+        number = next(self._numbers)  # Word wants each shape's to differ, and docxtpl counts from 1,000
+        image, part, name = Image.from_blob(data), self._document.docx.part, f"report{number}"
         while f"rId{name}" in part.rels:  # a finished report may have been made a template
             name += "x"
         stored = Part(PackURI(f"/word/media/{name}.{image.ext}"), image.content_type, data, part.package)
         part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, stored, f"rId{name}")
         size = Twips(width), Twips(round(width * image.px_height / image.px_width))
-        inline = CT_Inline.new_pic_inline(0, f"rId{name}", name, *size)
+        inline = CT_Inline.new_pic_inline(number, f"rId{name}", name, *size)
         return f"<w:drawing>{etree.tostring(inline, encoding='unicode')}</w:drawing>"
 
     def place_blocks(self) -> None:
-        """After docxtpl, whose passes over the text would be slow on long tables."""
-        body = self._document.docx.element.body
-        for mark in list(body.iter(qn(_PLACEHOLDER))):
-            block = parse_xml(f"<w:body {nsdecls('w')}>{self._blocks[int(mark.get('index'))]}</w:body>")
+        """As text: docxtpl's passes over a long table are slow, and lxml's moving of one is far slower."""
+        document = self._document.docx
+        body = document.element.body
+        for mark in reversed(list(body.iter(qn(_PLACEHOLDER)))):
             paragraph = next(mark.iterancestors(qn("w:p")), mark)
-            for element in reversed(block):
-                paragraph.addnext(element)
-            is_bare = (
-                not "".join(paragraph.itertext()).strip() and paragraph.find(f".//{qn('w:sectPr')}") is None
-            )
-            if (
-                is_bare
-                and len(paragraph.findall(f".//{qn(_PLACEHOLDER)}")) <= 1
-                and paragraph.getparent() is body
-            ):
+            paragraph.addnext(etree.Comment(f"{_PLACEHOLDER} {mark.get('index')}"))
+            is_bare = not paragraph.xpath("normalize-space()") and not list(paragraph.iter(*map(qn, _KEPT)))
+            if is_bare and next(paragraph.iter(qn(_PLACEHOLDER))) is mark and paragraph.getparent() is body:
                 body.remove(paragraph)
         etree.strip_elements(body, qn(_PLACEHOLDER), with_tail=False)
-        for number, shape in enumerate(body.iter(qn("wp:docPr")), 1000):  # Word wants each one's to differ
-            shape.set("id", str(number))
+        text = etree.tostring(document.element, encoding="unicode")
+        text = re.sub(f"<!--{_PLACEHOLDER} ([0-9]+)-->", lambda found: self._blocks[int(found[1])], text)
+        document.part._element = parse_xml(text.encode())
 
 
 def _texts(table: Table) -> list[list[str]]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.physics import period_ns
-from gpr.report.bscans import Window, window_round
-from gpr.retest.echoes import EchoChange, echo_change, gain_between, sound_columns
-from gpr.retest.registration import MOST_SHIFT_M, Overlay, overlays
+from gpr.processing.engine.threads import in_parallel
+from gpr.report.bscans import Window, cut_bscan
+from gpr.retest.echoes import EchoChange, echo_change, sound_columns
+from gpr.retest.registration import MOST_SHIFT_M, overlays
 from gpr.survey.grading.coverage import BUTT_M, unassessed_for
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.lines import FileResult
@@ -39,14 +40,22 @@ class Counterpart:
     #: What the other survey's places exceed this one's by: in all, and as the radar data measure it.
     offset_m: float
     shift_m: float | None = None
-    #: How much later its echoes come, and the gain that brings them to this survey's, at `gain_times`.
+    #: How much later its echoes come, and the time down to which they were compared.
     lag_ns: float = 0.0
-    gain_times: tuple[float, ...] = (0.0,)
-    gain: tuple[float, ...] = (1.0,)
+    bottom_ns: float = 0.0
     echo: EchoChange | None = None
 
-    def window(self, defect: Defect) -> Window:
-        return window_round(defect).shifted(self.offset_m, self.lag_ns)
+    def bscan(self, window: Window, size: tuple[int, int]) -> np.ndarray:
+        """Of a window in its own places and times, at the gain of the survey that holds the defect."""
+        bscan = cut_bscan(self.files, window, size)
+        if not self.echo:
+            return bscan
+        rows = (
+            (np.linspace(window.top, window.bottom, size[1]) - self.lag_ns)
+            / self.bottom_ns
+            * len(self.echo.gain)
+        )
+        return bscan * np.interp(rows - 0.5, np.arange(len(self.echo.gain)), self.echo.gain)[:, None]
 
 
 @dataclass(frozen=True)
@@ -105,10 +114,12 @@ class _Side:
         measured = []
         for runs in overlays(defect, mhz, files, offset_m):
             shift_m = runs.shift_m - offset_m if runs.is_aligned else None
-            placed = Counterpart(own, files, runs.shift_m, shift_m, runs.other_window.top)
             is_defective = covers(source.defective[_name(line)], runs.places)
             is_defective |= covers(self.defective[_name(line)], runs.places + runs.shift_m)
-            measured.append(_measured(placed, runs, defect, sound_columns(runs, is_defective)))
+            is_sound = sound_columns(runs, is_defective)
+            echo = echo_change(runs, defect, is_sound) if is_sound.any() else None
+            lag_ns, bottom_ns = runs.other_window.top, runs.window.bottom
+            measured.append(Counterpart(own, files, runs.shift_m, shift_m, lag_ns, bottom_ns, echo))
         return _likeliest(measured)
 
     def is_assessed(self, defect: Defect, there: Counterpart) -> bool:
@@ -135,11 +146,13 @@ def changes_between(before: Results, after: Results) -> list[Change]:
             f"the surveys do not overlap: the first has {_described(before)}, and the second "
             f"{_described(after)}. Lines are paired by position and chainage, or else by file name"
         )
-    changes = [
-        _change(line, defect, second.counterpart(line, defect, first), second)
-        for line in before.lines
-        for defect in line.defects
-    ]
+
+    def followed(line: LineResult, defect: Defect) -> Change:
+        return _change(line, defect, second.counterpart(line, defect, first), second)
+
+    changes = list(
+        in_parallel(followed, [(line, defect) for line in before.lines for defect in line.defects])
+    )
     matched = {id(defect) for change in changes for defect in change.after}
     unmatched = ((line, d) for line in after.lines for d in line.defects if id(d) not in matched)
     last = max((change.number for change in changes), default=0)
@@ -190,15 +203,6 @@ def _likeliest(candidates: Sequence[Counterpart]) -> Counterpart:
         return fitting[0][0] if fitting else candidates[0]
     there, _ = max(fitting, key=lambda pair: (not pair[1].has_gone, pair[1].likeness))
     return replace(there, shift_m=None)
-
-
-def _measured(there: Counterpart, runs: Overlay, defect: Defect, is_sound: np.ndarray) -> Counterpart:
-    if not is_sound.any():
-        return there
-    gain = gain_between(runs, is_sound)[:, 0]
-    times = (np.arange(len(gain)) + 0.5) / len(gain) * runs.window.bottom
-    echo = echo_change(runs, defect, is_sound)
-    return replace(there, gain_times=tuple(times.tolist()), gain=tuple(gain.tolist()), echo=echo)
 
 
 def _at_same_place(defect: Defect, there: Counterpart, others: Sequence[Defect]) -> Iterator[Defect]:

@@ -38,6 +38,8 @@ class EchoChange:
     contrast_after: float
     #: Whether the second run shows the lining as clearly above its noise as the first.
     is_as_clear: bool
+    #: For each row, what brings the second run's sound lining to the strength that it has in the first.
+    gain: np.ndarray
 
     @property
     def is_matched(self) -> bool:
@@ -60,12 +62,6 @@ def sound_columns(runs: Overlay, is_defective: np.ndarray) -> np.ndarray:
     is_recorded = (np.isfinite(runs.bscan) & np.isfinite(runs.other)).any(axis=0)
     is_sound = is_recorded & ~ndimage.binary_dilation(is_defective, iterations=PIXELS)
     return is_sound if np.count_nonzero(is_sound) >= 3 * PIXELS else is_recorded
-
-
-def gain_between(runs: Overlay, is_sound: np.ndarray) -> np.ndarray:
-    """For each row, what brings the other run's sound lining to the strength that it has in the first."""
-    first, second = _centred(runs, is_sound)
-    return _level(first, is_sound) / _level(second, is_sound)
 
 
 def echo_change(runs: Overlay, defect: Defect, is_sound: np.ndarray) -> EchoChange:
@@ -95,6 +91,7 @@ def echo_change(runs: Overlay, defect: Defect, is_sound: np.ndarray) -> EchoChan
         float(np.sqrt(energy_before[whole].mean() / energy_before[is_sound].mean())),
         float(np.sqrt(loudest / energy_after[is_sound].mean())),
         _continuity(second[rows], is_sound) >= _continuity(first[rows], is_sound) - 0.1,
+        (_level(first, is_sound) / _level(second, is_sound))[:, 0],
     )
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from gpr.io.csv_table import text_cell, write_csv
+from gpr.processing.engine.threads import in_parallel
 from gpr.report import provenance, raster
-from gpr.report.bscans import cut_bscan
+from gpr.report.bscans import window_round
 from gpr.report.charts import Along
 from gpr.report.csv_files import line_cell, metres, number_cells, written_ends
 from gpr.report.naming import Naming
@@ -22,6 +23,8 @@ from gpr.survey.grading.results import LineResult, Results
 from gpr.web.pages import write_template
 
 TABLE = "changes.csv"
+#: Past this many pairs of radargrams they are drawn smaller, or the page would be too large to send.
+_MOST_LARGE, _SMALL = 300, (360, 120)
 _TONES = {"cured": "good", "reduced": "grade1", "remaining": "bad", "new": "bad", "not_retested": "unknown"}
 _MEASURES = ("start_m", "end_m", "start", "end", "length_m", "top_m", "top_ns", "height_m")
 _FINDING = ("class", "grade", "score", "review", "key")
@@ -96,6 +99,8 @@ class ComparisonPage:
         ]
         runs = [(words(key), *(cover.get(key) for cover in covers)) for key in keys]
         runs.append((words("review"), *map(self._unreviewed, self._results)))
+        shown = [change for change in changes if change.counterpart]
+        size = raster.BSCAN_SIZE if len(shown) <= _MOST_LARGE else _SMALL
         write_template(
             "gpr.retest",
             path,
@@ -105,12 +110,8 @@ class ComparisonPage:
             figures=[(counts[status], words(f"status_{status}")) for status in STATUSES],
             runs=Table.of(words, "two_runs", {"setting": None, "before": None, "after": None}, runs),
             table=self._table(changes),
-            pairs=(
-                (change, self._status(change), *self._pair(change))
-                for change in changes
-                if change.counterpart
-            ),
-            shown={change.number for change in changes if change.counterpart},
+            pairs=in_parallel(self._pair, [(change, size) for change in shown]),
+            shown={change.number for change in shown},
             cells=table_cells,
         )
 
@@ -145,24 +146,23 @@ class ComparisonPage:
         table.columns.extend(table.columns[-4:])
         return table
 
-    def _pair(self, change: Change) -> tuple[str, str, list[str]]:
-        """The caption, why it has its status, and the radargrams before and after."""
+    def _pair(self, change: Change, size: tuple[int, int]) -> tuple[int, Tag, str, str, list[str]]:
+        """Its number, its status, a caption, why it has that status, and the radargrams before and after."""
         words, defect, there, is_new = self._words, change.defect, change.counterpart, not change.before
         assert there is not None
         naming, other = self._namings[is_new], self._namings[not is_new]
-        window = there.window(defect)
-        bscan = cut_bscan(there.files, window, raster.BSCAN_SIZE)
-        times = np.linspace(window.top, window.bottom, len(bscan)) - there.lag_ns
-        bscan *= np.interp(times, there.gain_times, there.gain)[:, None].astype(np.float32)
+        window = window_round(defect).shifted(there.offset_m, there.lag_ns)
         was = defect.start + there.offset_m, defect.end + there.offset_m
         boxes = [
             raster.Box(*was, (defect.times[0] + there.lag_ns, defect.times[1] + there.lag_ns), "#ffffff")
         ]
         boxes += [raster.box_of(found, other, change.number) for found in change.after if not is_new]
-        along = Along(window.left, window.right).ticks(there.line.track.unit, other, 5)
+        along = Along(window.left, window.right).ticks(
+            there.line.track.unit, other, size[0] // raster.TICK_PIXELS
+        )
         images = [
-            raster.defect_image(change.line, defect, naming, change.number),
-            raster.annotated(bscan, window, along, there.files[0], boxes),
+            raster.defect_image(change.line, defect, naming, change.number, size),
+            raster.annotated(there.bscan(window, size), window, along, there.files[0], boxes),
         ]
         told = [words(f"change_{change.basis}")]
         if (ratio := _ratio(change)) is not None:
@@ -179,6 +179,8 @@ class ComparisonPage:
             "end": end,
         }
         return (
+            change.number,
+            self._status(change),
             words("defect_caption", number=change.number, **place),
             words("space").join(told),
             [base64.b64encode(image).decode() for image in images[:: -1 if is_new else 1]],
