@@ -45,7 +45,7 @@ def calibrate(survey: Survey, files: Sequence[FileResult]) -> tuple[list[FileRes
     read = [_read(core, files) for core in survey.cores]
     read = [(_corroborated(result, [other for other, _ in read]), index) for result, index in read]
     used = [result for result, _ in read if result.is_used]
-    fitted = next((file.fitted_permittivity for file in files if file.fitted_permittivity), None)
+    fitted = next((file for file in files if file.fitted_permittivity), None)
     settled = {f.index: replace(f, permittivity=_permittivity(f, survey, used, fitted)) for f in files}
     results = []
     for result, index in read:
@@ -133,14 +133,17 @@ def _from_cores(position: str, used: Sequence[CoreResult]) -> Permittivity:
 
 
 def _permittivity(
-    file: FileResult, survey: Survey, used: Sequence[CoreResult], fitted: float | None
+    file: FileResult, survey: Survey, used: Sequence[CoreResult], fitted_file: FileResult | None
 ) -> Permittivity:
     if not file.is_timed:
         return Permittivity()
     if not file.predictions.has_time_zero:
         return Permittivity(None, "no_time_zero", doubt=Notice("time_zero_lost"))
     position = file.entry.position
-    cored = _from_cores(position, used)
+    cored, fitted = _from_cores(position, used), None
+    # A value that was given for one file may be that of other concrete than the fit's.
+    if fitted_file and fitted_file.entry.reading.permittivity == file.entry.reading.permittivity:
+        fitted = fitted_file.fitted_permittivity
     own = [result for result in used if position_key(result.core.position) == position_key(position)]
     if given := file.entry.reading.permittivity:
         checks = {"cores": cored.value, "steel": fitted}

@@ -39,6 +39,8 @@ from gpr.survey.rules import Rules
 from gpr.survey.survey import Survey
 from gpr.survey.verdicts import Verdict
 
+_MOST_NAMED = 6
+
 
 @dataclass(frozen=True, eq=False)
 class LineResult:
@@ -125,14 +127,17 @@ class Results:
         for file in self.files.values():
             if doubt := file.permittivity.doubt:
                 doubts.setdefault(repr(doubt), ([], doubt))[0].append(file.entry.name)
-        return [
-            *((", ".join(dict.fromkeys(names)), doubt) for names, doubt in doubts.values()),
-            *self.notices,
-        ]
+        return [*((_listed(names), doubt) for names, doubt in doubts.values()), *self.notices]
 
     @property
     def verdicts(self) -> Counter[Verdict]:
         return Counter(defect.verdict for line in self.lines for defect in (*line.defects, *line.rejected))
+
+
+def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = [f"\N{HORIZONTAL ELLIPSIS} (+{len(names) - _MOST_NAMED})"] * (len(names) > _MOST_NAMED)
+    return ", ".join([*names[:_MOST_NAMED], *more])
 
 
 def assemble(record: Record, inferred: Sequence[FileResult], earlier: Results | None = None) -> Results:

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from gpr.errors import try_on_file
+from gpr.physics import CONCRETE_PERMITTIVITY
 from gpr.processing import fit_hyperbolas, lazy, process
 from gpr.radargram import Radargram
 from gpr.survey.inference.chunks import read_chunk
@@ -30,13 +31,15 @@ def with_hyperbola_fits(survey: Survey, files: Sequence[SurveyFile], store: Stor
     wheeled = (f for f in files if f.placement and f.placement.source in ("wheel", "given", "stretched"))
     rows = ((file, _row_of_steel(file, store)) for file in wheeled if not (file.error or file.is_image))
     for file, traces in islice(((file, traces) for file, traces in rows if traces), _MOST_TRIES):
-        if value := try_on_file(partial(_fit, file, *traces), file.path)[0]:
+        # A fit that is unusual for concrete is more likely wrong than what it is to check.
+        value = try_on_file(partial(_fit, file, *traces), file.path)[0]
+        if value and CONCRETE_PERMITTIVITY[0] <= value <= CONCRETE_PERMITTIVITY[1]:
             return tuple(replace(f, fitted_permittivity=value) if f is file else f for f in files)
     return tuple(files)
 
 
 def _row_of_steel(file: SurveyFile, store: Store) -> tuple[int, int] | None:
-    """Arches with no bars before them come first: their hyperbolas stand apart, and cross the whole lining."""
+    """Arches with no bars before them come first: their hyperbolas are clear, and cross the whole lining."""
     for index in range(len(file.chunks)):
         structure = read_chunk(store.chunk_path(file.fingerprint, index)).assessment.structure
         arches, bars = structure.arches.traces, structure.rebar.traces

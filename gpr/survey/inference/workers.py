@@ -1,6 +1,5 @@
 """Where chunks are inferred: in threads, in processes, or on a Dask cluster."""
 
-import logging
 import multiprocessing
 import os
 import signal
@@ -9,7 +8,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
-    CancelledError,
     Executor,
     Future,
     ProcessPoolExecutor,
@@ -19,7 +17,7 @@ from concurrent.futures import (
 from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 
-from gpr.errors import InputError, missing_extra
+from gpr.cluster import cluster_executor
 from gpr.processing.engine.threads import serial_blas
 from gpr.survey.inference.tasks import Task, forget, infer
 
@@ -32,7 +30,6 @@ _FILE_TRACES = 1500
 #: Windows cannot wait for more.
 _MOST_PROCESSES = 61
 _CLUSTER_TASKS = 256
-_CONNECT_S = 10
 _CRASHED = "the process that examined it ended abruptly, perhaps for lack of memory"
 
 
@@ -53,38 +50,11 @@ def on_cluster(
     tasks: Sequence[Task], address: str, tell: Callable[[str], None]
 ) -> Generator[Done, None, None]:
     """Workers read the raw files by the same paths and send back the results. Dask redoes a lost worker's."""
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm import resolve_address
-    except ImportError as error:
-        raise InputError(missing_extra("cluster", error)) from None
-    try:
-        resolve_address(address)  # a client with a malformed one hangs when it is collected
-        client = Client(address, timeout=_CONNECT_S, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with _silenced("distributed"), _silenced("distributed.client"), client:
-        if tasks and not client.nthreads():
-            tell(f"waiting for a worker to join {address}")
-        try:
-            for task, future in _completed(client.get_executor(pure=False), tasks, _CLUSTER_TASKS):
-                yield task, _CRASHED if isinstance(future.exception(), KilledWorker) else future.result()
-        except (Exception, CancelledError) as error:  # Dask's own share no narrower base
-            cause = " ".join(f"{type(error).__name__} {error}".split())[:200]
-            cause = cause if client.status == "running" else f"the scheduler at {address} no longer answers"
-            raise InputError(f"the cluster failed ({cause}); the same command carries on from here") from None
+    with cluster_executor(address, tell) as pool:
+        from distributed import KilledWorker
 
-
-@contextmanager
-def _silenced(name: str) -> Iterator[None]:
-    """Dask logs a traceback from its own thread for a fault that it also raises in ours."""
-    logger = logging.getLogger(name)
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
+        for task, future in _completed(pool, tasks, _CLUSTER_TASKS):
+            yield task, _CRASHED if isinstance(future.exception(), KilledWorker) else future.result()
 
 
 def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Done]:
