@@ -120,6 +120,14 @@ def test_local_background_keeps_a_long_gap_that_is_weaker_than_the_ringing(scene
     assert result[80, 700:1700].mean() == pytest.approx(0.015, rel=0.15)
 
 
+def test_local_background_keeps_a_long_gap_of_water_that_rings_on(scene):
+    data = scene.antenna() + scene.noise(3000, 0.001)
+    water = sum(0.3 * (-0.75) ** bounce * scene.pulse(10 + 2.8 * bounce) for bounce in range(8))
+    data[:, 700:1700] += water
+    result = p.background(scene.line(data), method="local").data
+    assert result[:, 700:1700].mean(axis=1) == pytest.approx(water[:, 0], abs=0.02)
+
+
 def test_the_default_chain_leaves_no_flat_stripes_on_a_real_line(data_dir):
     result = p.process(gpr.read(data_dir / "radar/mala/matgpr/DAT_0097.rd3"))
     rows = slice(round(55 / result.dt_ns), round(110 / result.dt_ns))

@@ -43,12 +43,15 @@ class Pulse(NamedTuple):
         return cls(peak, pulse_period(common - np.median(common), peak, period_ns(antenna_mhz) / dt_ns))
 
 
-def ringing_in(commons: np.ndarray, pulse: Pulse, clutter: np.ndarray | None = None) -> np.ndarray:
+def ringing_in(
+    commons: np.ndarray, pulse: Pulse, clutter: np.ndarray | None = None, most: np.ndarray | None = None
+) -> np.ndarray:
     """Each column without its echoes, which leaves the direct wave and whatever rings on for long.
 
     A column is what a stretch of line has in common. An echo is what stands out of the ringing on both
     sides of it in time, so its length along the line does not matter. Given the `clutter`, the level of
     what varies along the stretch, a weak stripe that does not vary at all is the instrument's too.
+    `most`, shaped like `commons`, is as strong as the ringing can be.
     """
     samples, step = len(commons), max(int(pulse.period / _ROWS_PER_PERIOD), 1)
     period, first = pulse.period / step, int(pulse.peak + DIRECT_PERIODS * pulse.period)
@@ -73,6 +76,8 @@ def ringing_in(commons: np.ndarray, pulse: Pulse, clutter: np.ndarray | None = N
         wavers = varying - _median(_around(varying, _AROUND_PERIODS * period)) > np.log(_WAVERS)
         is_steady = ~_around(wavers, period).any(0)
         around = np.where(is_steady, np.maximum(around, varying + np.log(_OVER_CLUTTER)), around)
+    if most is not None:
+        around = np.minimum(around, np.log(np.maximum(most[rows], 1e-30)))
     low, high = np.log(_STANDS_OUT)
     echo = np.clip((strength - around - low) / (high - low), 0, 1)
     echo = _around(_around(echo, 2 * _FLANK_PERIODS * period).max(0), period / 2).mean(0)

@@ -29,6 +29,8 @@ _MISFIT_FLOOR = 0.005
 _AGREE, _LEAST_WEIGHT = 0.15, 100.0
 #: As a part of the value. With more, the echoes are not points in one material.
 _MOST_SPREAD = 0.3
+#: A mesh too fine for the antenna leaves stray arcs until this many periods. One alone there proves nothing.
+_LONE_PERIODS = 2.5
 _OTHERWISE = "give the apex of one that you trust, a known thickness, or a value"
 
 
@@ -73,7 +75,8 @@ def fit_hyperbolas(
     deviations = np.sort(np.abs(values - value))[1:]  # without the median's own
     spread = 1.48 * float(np.median(deviations)) if len(deviations) else None
     agreeing = weights[np.abs(values - value) < _AGREE * value].sum()
-    if agreeing < _LEAST_WEIGHT or (spread or 0) > _MOST_SPREAD * value:
+    is_lone_and_early = spread is None and found[0].time_ns < _LONE_PERIODS * period_ns(mhz)
+    if agreeing < _LEAST_WEIGHT or is_lone_and_early or (spread or 0) > _MOST_SPREAD * value:
         raise InputError(f"the line has too few clear hyperbolas that agree; {_OTHERWISE}")
     return PermittivityFit(value, spread, tuple(sorted(found, key=lambda fit: fit.at_m)))
 

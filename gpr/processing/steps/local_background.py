@@ -6,7 +6,7 @@ from gpr.physics import wavelength_m
 from gpr.processing.engine.blocks import LazyLine, check_reach, is_live
 from gpr.processing.engine.fusion import less, unfolded
 from gpr.processing.engine.step import interval_ns
-from gpr.processing.estimators.curves import decimated, median_trace
+from gpr.processing.estimators.curves import decimated, median_trace, smoothed
 from gpr.processing.estimators.local_ringing import Pulse, ringing_in
 
 #: Just under the shortest usual pour. At low frequencies a single defect's echo would fill that.
@@ -14,6 +14,8 @@ _WINDOW_M, _WINDOW_WAVELENGTHS = 8.0, 16
 #: For a line with no trace spacing.
 WINDOW_TRACES = 201
 _MOST_TRACES = 2000
+#: The first mesh has answered this long after the direct wave, and a gap at the back has not.
+_STEEL_NS = 2.0
 #: A window is this many cells of traces. A cell's mean is free of noise; the median of cells, of targets.
 _CELLS = 25
 _CELLS_PER_WINDOW_STEP = 6
@@ -45,18 +47,24 @@ def less_local_ringing(line: LazyLine, antenna_mhz: float, window_traces: int) -
     if count <= window_traces:
         return line
     check_reach(samples, window_traces // 2)
-    return _LessWindows(line, pulse, max(round(window_traces / _CELLS), 1))
+    steel_end = int(pulse.peak + max(_STEEL_NS / interval_ns(line), pulse.period / 3)) + 1
+    # Recorded gain raises the ringing as it does the clutter.
+    clutter = smoothed(clutter, pulse.period)
+    growth = np.maximum(clutter / max(clutter[:steel_end].max(), 1e-30), 1)
+    return _LessWindows(line, pulse, max(round(window_traces / _CELLS), 1), steel_end, growth)
 
 
 class _LessWindows(LazyLine):
     run_traces = 32
 
-    def __init__(self, line: LazyLine, pulse: Pulse, cell_traces: int) -> None:
+    def __init__(
+        self, line: LazyLine, pulse: Pulse, cell_traces: int, steel_end: int, growth: np.ndarray
+    ) -> None:
         super().__init__(line.header, line.shape, 3 * _CELLS * cell_traces)
         self.block_traces = max(self.block_traces, 2 * line.block_traces)
         # Linear steps commute with a mean, so the traces round a block need not go through them.
         self._source, self._linear_steps = unfolded(line)
-        self._pulse, self._cell = pulse, cell_traces
+        self._pulse, self._cell, self._steel_end, self._growth = pulse, cell_traces, steel_end, growth
 
     def block(self, start: int, stop: int) -> np.ndarray:
         cell, count, half = self._cell, self.shape[1], _CELLS // 2
@@ -66,7 +74,10 @@ class _LessWindows(LazyLine):
         low_cell = max(min(first - half, start // cell - 1), 0)
         low, high = low_cell * cell, min(max(middles[-1] + half + 1, stop // cell + 2) * cell, count)
         raw = self._source.block(low, high)
-        ringing = ringing_in(self._medians(raw, middles - low_cell), self._pulse)
+        medians = self._medians(raw, middles - low_cell)
+        # A pour differs from the surface down. What rings on from a silent start is an echo, such as water's.
+        most = np.outer(self._growth, np.abs(medians[: self._steel_end]).max(axis=0))
+        ringing = ringing_in(medians, self._pulse, most=most)
 
         # The misfit is summed over a cell's width, or single bars would sway it.
         reach = cell // 2
