@@ -1,12 +1,13 @@
 """`gpr review`."""
 
+import warnings
 from pathlib import Path
 
 import click
 
 from gpr.cli.output import usage_errors
 from gpr.cli.serving import NO_BROWSER, PORT
-from gpr.errors import InputError, reason
+from gpr.errors import InputError, InputWarning, reason
 
 
 @click.command()
@@ -30,6 +31,7 @@ def review(out: Path, port: int | None, no_browser: bool) -> None:
             raise InputError(f"no file in {out} could be examined, so there is nothing to review")
     except (InputError, OSError) as error:
         raise click.BadParameter(reason(error, out), param_hint="OUT") from None
+    warnings.simplefilter("ignore", InputWarning)  # of the raw files, which `gpr detect` has told of
     with usage_errors(), ReportRefresher(folder) as refresher, serial_blas():
         serve(lambda port: review_app(folder, refresher, port), port, not no_browser, announce)
     if refresher.problem:

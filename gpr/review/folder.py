@@ -158,7 +158,7 @@ class OutputFolder:
         before, self._snapshot = self._snapshot, self.journal.read(self._snapshot)
         if (after := self._snapshot) is not before:
             self._is_in_place &= after.changed is not None and not any(
-                _has_moved(before.edits.get(key), after.edits.get(key)) for key in after.changed
+                _has_moved(key, before.edits.get(key), after.edits.get(key)) for key in after.changed
             )
 
     def _load(self, record: Record | None) -> tuple[_Found, str, tuple[int, ...]]:
@@ -167,7 +167,12 @@ class OutputFolder:
         return found, file_digest(self.store.record_path)[:16], saved
 
 
-def _has_moved(old: Edit | None, new: Edit | None) -> bool:
+def _has_moved(key: str, old: Edit | None, new: Edit | None) -> bool:
     if isinstance(old, Judgement):
         return not isinstance(new, Judgement) or old.boxes != new.boxes
-    return isinstance(new, Judgement) and bool(new.answers) and new.boxes != new.answers
+    # A first verdict leaves the model's finding where it was, and under its key.
+    return (
+        isinstance(new, Judgement)
+        and bool(new.answers)
+        and (new.boxes, new.boxes[0].key) != (new.answers, key)
+    )

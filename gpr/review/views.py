@@ -15,6 +15,7 @@ from gpr.review.folder import ReviewState
 from gpr.review.placing import source_of
 from gpr.review.radargrams import displays_of
 from gpr.review.recalibration import LineChange
+from gpr.survey.grading.cavities import CAVITIES
 from gpr.survey.grading.coverage import unassessed_for
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
@@ -141,6 +142,7 @@ def _finding(finding: Defect, defect: Defect, line: LineResult, results: Results
         "score": None if finding.origin == "drawn" else round(finding.score, 2),
         "span": [finding.start, finding.end],
         "times": finding.times,
+        "isCavity": finding.label in CAVITIES,
         "isPlaced": finding.is_placed,
         "ends": naming.defect_ends(line, finding),
         "length": finding.length_m,

@@ -15,8 +15,9 @@ from gpr.review.folder import OutputFolder
 from gpr.review.report_refresher import ReportRefresher
 from gpr.review.server import review_app
 
-SETTLED = """window.workspace?.view && !workspace.link.queue.length && !workspace.link.isStale
-    && !workspace.link.isWorking && !workspace.tools.gesture?.finding && workspace.viewer.isComplete"""
+SETTLED = """recalibrating.open || window.workspace?.view && !workspace.link.queue.length
+    && !workspace.link.isStale && !workspace.link.isWorking && !workspace.tools.gesture?.finding
+    && workspace.viewer.isComplete"""
 CROWN, RIGHT_SIDEWALL = "#2,12380,12420", "#4,12392,12412"
 
 

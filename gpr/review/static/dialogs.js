@@ -22,12 +22,15 @@ export function askClass(classes, answer) {
   dialog.focus(); // and not its first class, which a stray Space or Enter would choose
 }
 
-export function askToRecalibrate(rows, agree) {
+/** Resolves to whether the reviewer agrees. */
+export function askToRecalibrate(rows) {
   const dialog = element("recalibrating");
   element("recalibrated").replaceChildren(...rows.map((row) => make("tr", {}, ...row.map((cell) => make("td", {}, cell)))));
-  element("recalibrate").onclick = () => (dialog.close(), agree());
+  element("recalibrate").onclick = () => dialog.close("agreed");
+  dialog.returnValue = "";
   dialog.showModal();
   dialog.focus();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "agreed")));
 }
 
 function list({ issued, next, cautions }) {

@@ -57,6 +57,12 @@ export class Editor {
     this.workspace.select(finding);
   }
 
+  correctBack(points) {
+    const places = points.map(([place]) => place), from = Math.min(...places), to = Math.max(...places);
+    const isOver = ({ isCavity, verdict, span }) => isCavity && verdict !== "rejected" && span[0] < to && span[1] > from;
+    if (this.edit({ action: "correct_back", points }, true) && this.workspace.view.findings.some(isOver)) toast(say("page_over_cavity"), true);
+  }
+
   /** Marks the view as checked and turns the page, unless something in it still needs a verdict. */
   sweep() {
     const { viewer, guide } = this.workspace, { from, to, scene } = viewer, [open] = guide.toJudge();

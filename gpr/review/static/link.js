@@ -1,14 +1,14 @@
 /* Talks to the server: edits in order and each exactly once, and a look every second for another tab's. */
 
 import { ask, Refusal, Silence } from "/viewer/requests.js";
+import { askToRecalibrate } from "./dialogs.js";
 import { say, settings } from "./page.js";
 
 const POLL_MS = 1000;
 const newName = () => crypto.randomUUID().replaceAll("-", "");
 
 export class Link {
-  /** `page` has show(view, touched), refused(refusal, edit, hasWaited), askToRecalibrate(rows, edit), showStatus(), isBusy,
-   * and the `view` and `line` that it wants. */
+  /** `page` has show(view, touched), refused(refusal, edit, hasWaited), showStatus(), isBusy, and the `view` and `line` that it wants. */
   constructor(page) {
     Object.assign(this, { page, queue: [], waited: new WeakSet(), isWorking: false, isStale: true, status: null });
     /** Why nothing can be saved now, if that is so. Edits wait in the queue and are sent again. */
@@ -67,8 +67,9 @@ export class Link {
     this.isStale = true;
     try {
       const { recalibration, touched } = await ask(`/api/edit?${this.query}`, edit);
-      if (recalibration) this.page.askToRecalibrate(recalibration, edit);
-      else Object.assign(this, { touched, status: { ...this.status, isWritten: false } });
+      // It stays at the head of the queue while the question is open, and is sent again if the answer is yes.
+      if (recalibration && (edit.may_recalibrate = await askToRecalibrate(recalibration))) return;
+      if (!recalibration) Object.assign(this, { touched, status: { ...this.status, isWritten: false } });
     } catch (error) {
       if (!(error instanceof Refusal) || error.isUnavailable || error.isOtherProject) throw error;
       this.page.refused(error, edit, this.waited.has(edit));

@@ -138,7 +138,7 @@ export class Tools {
     if (tool === "draw" || (tool === "select" && event.shiftKey)) return this.newBox({ span: [place, place], times: [time, time] });
     if (tool === "select") return this.gripAt(point) && this.resizing(finding, this.gripAt(point));
     if (tool === "steel") return this.steelGesture(point);
-    if (mode === "correct_back") return new BackGesture(viewer, (points) => editor.edit({ action: mode, points }, true));
+    if (mode === "correct_back") return new BackGesture(viewer, (points) => editor.correctBack(points));
     return this.stretching([place, place]);
   }
 

@@ -1,7 +1,6 @@
 /* The state of the page: the line that is shown, as the server last sent it, and the finding that is selected. */
 
 import { Viewer } from "/viewer/viewer.js";
-import { askToRecalibrate } from "./dialogs.js";
 import { DisplaySettings } from "./display.js";
 import { Editor } from "./editor.js";
 import { Guide } from "./guide.js";
@@ -93,10 +92,6 @@ export class Workspace {
     if (edit.action === "note") this.notes.keep(edit);
     if (hasWaited) this.refusal = text; // nobody may be looking by now
     else toast(text, true);
-  }
-
-  askToRecalibrate(rows, edit) {
-    askToRecalibrate(rows, () => this.link.send({ ...edit, may_recalibrate: true }));
   }
 
   select(finding) {
