@@ -88,11 +88,13 @@ def detect(
         from gpr.parts.inspection import inspect_parts
         from gpr.parts.judging import Inspector
 
-        if cluster or rules or polarity or reading != ReadOptions():
-            raise OptionError("Images of parts take only --threshold, --jobs, --language and --wrap.")
+        if rules or polarity or reading != ReadOptions():
+            raise OptionError(
+                "Images of parts take only --threshold, --jobs, --cluster, --language and --wrap."
+            )
         with blaming("model"):
             inspector = Inspector.of(path, predictor, threshold, wrap)
-        return inspect_parts(names, inspector, out, jobs, language, monitor)
+        return inspect_parts(names, inspector, out, jobs, language, monitor, cluster)
 
     from gpr.lining.model import Model
     from gpr.survey.from_inputs import survey_of
@@ -126,6 +128,7 @@ def rewrite_report(
     to: further formats to write, of `docx` and `dxf`.
     template: a Word template in place of the packaged one.
     """
+    from gpr.parts.inspection import holds_parts, rewrite_parts_report
     from gpr.review import issuing
     from gpr.review.folder import OutputFolder
     from gpr.survey.inference.store import Store
@@ -137,6 +140,10 @@ def rewrite_report(
     to = (to,) if isinstance(to, str) else tuple(to)
     if template and not ("docx" in to or issue):
         raise OptionError("--template goes with --to docx or --issue.")
+    if holds_parts(Path(out)):
+        if rules or issue or to:
+            raise OptionError("A report on parts takes only --language.")
+        return rewrite_parts_report(Path(out), language)
     store, mistakes = Store(Path(out)), list[str]()
     with blaming("out"):
         store.load()  # before the lock, which would leave a folder in one that is not ours
