@@ -1,0 +1,3 @@
+from tests.survey.conftest import site
+
+__all__ = ["site"]
