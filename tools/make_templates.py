@@ -155,8 +155,11 @@ def add_chapters(document: Any, words: Translator) -> None:
     add_tables("defects")
     document.add_paragraph("{%p for defect in defects %}")
     place = {key: f"{{{{ defect.{key} }}}}" for key in ("number", "kind", "line", "start", "end")}
-    document.add_paragraph(words("defect_caption", **place), "Report Caption")
-    document.add_paragraph("{{ defect.radargram }}", "Report Figure").alignment = WD_ALIGN_PARAGRAPH.CENTER
+    # One paragraph, so that no page break parts a radargram from its caption.
+    figure = document.add_paragraph(words("defect_caption", **place), "Report Caption")
+    figure.add_run().add_break()
+    figure.add_run("{{ defect.radargram }}")
+    figure.paragraph_format.keep_together, figure.paragraph_format.keep_with_next = True, False
     document.add_paragraph("{%p endfor %}")
     chapter("thickness")
     document.add_paragraph(words("thickness_help"), "Report Note").paragraph_format.keep_with_next = True

@@ -146,7 +146,7 @@ class AcceptanceTables:
                 self._naming.place(hole.line, hole.at, digits=2),
                 self._naming.class_tag(defect.label),
                 self._naming.grade_tag(defect.grade),
-                estimate(defect.top_m, defect.least_top_m, defect.most_top_m),
+                estimate(defect.top_m, (defect.least_top_m, defect.most_top_m)),
                 None if defect.origin == "drawn" else defect.score,
                 self._words(f"drill_{hole.why}"),
             )

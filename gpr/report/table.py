@@ -82,9 +82,10 @@ class Table:
         )
 
 
-def estimate(value: float | None, least: float | None, most: float | None, scale: float = 1) -> Cell:
+def estimate(value: float | None, bounds: Sequence[float | None] | None, scale: float = 1) -> Cell:
     if value is None or not math.isfinite(value):
         return None
+    least, most = bounds or (None, None)
     if least is None or most is None or not math.isfinite(least + most):
         return scale * value
     return Estimate(scale * value, scale * least, scale * most)

@@ -36,8 +36,8 @@ def measure_cells(defects: Sequence[Defect]) -> tuple[Cell, ...]:
     high = max(defects, key=lambda defect: defect.height_m or 0)
     return (
         _length_m(defects),
-        estimate(top.top_m, top.least_top_m, top.most_top_m),
-        estimate(high.height_m, high.least_height_m, high.most_height_m),
+        estimate(top.top_m, (top.least_top_m, top.most_top_m)),
+        estimate(high.height_m, (high.least_height_m, high.most_height_m)),
     )
 
 
@@ -70,7 +70,7 @@ class Tables:
                 *share_cells(line.shares),
             )
 
-        columns = {"length_m": 1, "assessed_pc": 1, "checked_pc": 1, "defects": 0}
+        columns: dict[str, int | None] = {"length_m": 1, "assessed_pc": 1, "checked_pc": 1, "defects": 0}
         columns |= {"mean_thickness_cm": 1, **SHARE_COLUMNS}
         lines = self._results.lines
         note = self._words("seen_twice") * any(len(line.seen) > len(line.defects) for line in lines)
@@ -164,8 +164,8 @@ class Tables:
             (
                 *self._stretch(line, s.start, s.end),
                 hundredfold(s.design_m),
-                estimate(s.mean_m, *(s.mean_range_m or (None, None)), scale=100),
-                estimate(s.least_m, *(s.least_range_m or (None, None)), scale=100),
+                estimate(s.mean_m, s.mean_range_m, scale=100),
+                estimate(s.least_m, s.least_range_m, scale=100),
                 *share_cells(s.shares),
                 basis(line, s.start, s.end),
             )
@@ -191,7 +191,7 @@ class Tables:
             arrays = t.back.at, 100 * t.design_m, cases, t.basis, t.trusted_m, t.least_m, t.most_m
             kept = (values[t.back.at % step_m == 0].tolist() for values in arrays)
             for at_m, design_cm, case, basis, *measured_m in zip(*kept, strict=True):
-                measured_cm = estimate(*measured_m, scale=100)
+                measured_cm = estimate(measured_m[0], measured_m[1:], scale=100)
                 basis = None if measured_cm is None else words(f"basis_{basis}")
                 yield name, self._naming.place(line, at_m), measured_cm, basis, design_cm, verdicts[case]
 
@@ -256,7 +256,13 @@ class Tables:
             for section in line.sections
             for steel in [getattr(section, kind)]
         ]
-        columns = {"seen_m": 1, "count": 0, "design_count": 0, "spacing_cm": 0, "design_spacing_cm": 0}
+        columns: dict[str, int | None] = {
+            "seen_m": 1,
+            "count": 0,
+            "design_count": 0,
+            "spacing_cm": 0,
+            "design_spacing_cm": 0,
+        }
         columns |= {"cover_cm": 1, "verdict": PLACE, "remark": None}
         return Table.of(self._words, kind, _STRETCH | columns, rows).trimmed()
 

@@ -20,6 +20,7 @@ _SIGNS = {"unassessed": "▨", "core": "○", "measured": "━", "design": "━"
 _NAME_SHARE = 0.14
 #: Text wraps past this many Latin letters.
 _WIDEST = 42
+_MOST_UNBROKEN_ROWS = 10
 _QUIET = "#5a6675"
 
 #: From an image's bytes and its width in twentieths of a point to a run's content.
@@ -61,10 +62,13 @@ class Blocks:
         columns = table.columns[: -1 if table.has_remarks else None]
         widths = (self._width * _shares(columns, table.rows)).round().astype(int).tolist()
 
+        is_short = len(table.rows) <= _MOST_UNBROKEN_ROWS
+
         def row(cells: Sequence[Cell], is_heading: bool = False) -> str:
             remark = cells[-1] if table.has_remarks and not is_heading else ""
             made = "".join(
-                _cell(*one, is_heading or bool(remark)) for one in zip(columns, widths, cells, strict=False)
+                _cell(*one, is_heading or bool(remark) or (is_short and cells is not table.rows[-1]))
+                for one in zip(columns, widths, cells, strict=False)
             )
             made = f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * is_heading}</w:trPr>{made}</w:tr>"
             if not remark:

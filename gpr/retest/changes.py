@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Literal, get_args
 
 import numpy as np
 
 from gpr.errors import InputError
 from gpr.physics import period_ns
-from gpr.processing.engine.threads import in_parallel
 from gpr.report.bscans import Window, cut_bscan
 from gpr.retest.echoes import EchoChange, echo_change, sound_columns
 from gpr.retest.registration import MOST_SHIFT_M, overlays
@@ -150,9 +150,7 @@ def changes_between(before: Results, after: Results) -> list[Change]:
     def followed(line: LineResult, defect: Defect) -> Change:
         return _change(line, defect, second.counterpart(line, defect, first), second)
 
-    changes = list(
-        in_parallel(followed, [(line, defect) for line in before.lines for defect in line.defects])
-    )
+    changes = list(starmap(followed, [(line, defect) for line in before.lines for defect in line.defects]))
     matched = {id(defect) for change in changes for defect in change.after}
     unmatched = ((line, d) for line in after.lines for d in line.defects if id(d) not in matched)
     last = max((change.number for change in changes), default=0)

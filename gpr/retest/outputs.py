@@ -3,12 +3,12 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
 
 from gpr.io.csv_table import text_cell, write_csv
-from gpr.processing.engine.threads import in_parallel
 from gpr.report import provenance, raster
 from gpr.report.bscans import window_round
 from gpr.report.charts import Along
@@ -68,9 +68,17 @@ def _measured(results: Results, line: LineResult, defects: Sequence[Defect]) -> 
     ends_m = metres(results, line, start), metres(results, line, end, True)
     yield from number_cells(np.where(main.is_placed, ends_m, np.nan))
     yield from written_ends(results, line, start if main.is_placed else None, end)
-    known = ([v for d in defects if (v := getattr(d, name)) is not None] for name in _MEASURES[4:])
+    lengths_m, tops_m, tops_ns, heights_m = (
+        [value for defect in defects if (value := getattr(defect, name)) is not None]
+        for name in _MEASURES[4:]
+    )
     yield from number_cells(
-        [of(values) if values else None for of, values in zip((sum, min, min, max), known, strict=True)]
+        [
+            sum(lengths_m) or None,
+            min(tops_m, default=None),
+            min(tops_ns, default=None),
+            max(heights_m, default=None),
+        ]
     )
     grade = max((defect.grade for defect in defects if defect.grade is not None), default=None)
     yield from (
@@ -110,7 +118,7 @@ class ComparisonPage:
             figures=[(counts[status], words(f"status_{status}")) for status in STATUSES],
             runs=Table.of(words, "two_runs", {"setting": None, "before": None, "after": None}, runs),
             table=self._table(changes),
-            pairs=in_parallel(self._pair, [(change, size) for change in shown]),
+            pairs=starmap(self._pair, [(change, size) for change in shown]),
             shown={change.number for change in shown},
             cells=table_cells,
         )
