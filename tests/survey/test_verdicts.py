@@ -169,3 +169,12 @@ def test_two_antennas_count_a_defect_once_and_each_gives_what_it_sees_best(site)
         4,
     )
     assert assessed_length(lines, [1000, 1005], [1005, 1010]) == pytest.approx([4.5, 5])
+
+
+@pytest.mark.parametrize(("doubts", "assessed_m"), [((), 10), ([(0, 500, "masked")], 0)])
+def test_a_mesh_with_no_back_in_sight_shields_only_if_the_model_agrees(site, doubts, assessed_m):
+    site.file(
+        "a.dzt", 501, quality={"shallow": (0, 501, 1.5)}, thickness_m=np.nan, error_m=0.01, doubts=doubts
+    )
+    line = site.line(FILE)
+    assert (line.assessed, "shielded" in [gap.reason for gap in line.gaps]) == (assessed_m, bool(doubts))

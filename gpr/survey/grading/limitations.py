@@ -149,6 +149,9 @@ def _shielded(file: FileResult, quality: Quality) -> np.ndarray:
     is_seen |= covers(union((f.x0, f.x1) for f in assessment.findings), quality.starts)
     is_seen[(quality.starts.searchsorted(arches.traces, "right") - 1).clip(0)] = True
     strong, fair = (~is_seen & (quality.shallow >= least) for least in _SHIELDING_ECHO)
+    if assessment.structure.back_quality:
+        # A plain mesh under an operator's gain is as strong, so a model that estimates masking must agree.
+        fair &= covers(union((d.x0, d.x1) for d in assessment.doubts if d.reason == "masked"), quality.starts)
     runs = true_runs(_closed(fair))
     long_runs = runs[np.diff(runs)[:, 0] >= _LONG_SHIELDING_GROUPS]
     return strong | covers(long_runs - [0, 1], np.arange(len(fair)))
