@@ -26,6 +26,7 @@ _LAYERS = {
     "DRILL": None, "UNASSESSED": COLOURS["unassessed"], "DOUBTFUL": "#c99a2e",
     "THIN": COLOURS["under_design"], "BODIES": None,
 }  # fmt: skip
+_MEANINGS = {"UNASSESSED": "unassessed", "DOUBTFUL": "doubtful", "THIN": "under_design", "DRILL": "drilling"}
 _MOST_TICKS = 2000
 
 
@@ -75,8 +76,6 @@ class _Plan:
         arcs_m = [tunnel.arc_m(line.track.position) for line in placed]
         is_to_scale = bool(placed) and None not in arcs_m
         ys = [-arc_m if is_to_scale and arc_m is not None else -_LANE_M * i for i, arc_m in enumerate(arcs_m)]
-        # The lines of several antennas at one position lie side by side.
-        ys = [y - 3 * _TEXT_M * ys[:i].count(y) + 0.0 for i, y in enumerate(ys)]
         left = min((line.extent[0] for line in placed if line.extent), default=0.0)
         top = max(ys, default=0) + _LANE_M / 2
         if placed:
@@ -92,7 +91,8 @@ class _Plan:
             notes.append(
                 words("drawing_left_out", lines=self._naming.listed(map(self._naming.line, left_out)))
             )
-        notes += [f"{layer}: {self._naming.label(label)}" for label, layer in self._class_layers.items()]
+        notes.append(self._naming.listed(map(self._naming.label, self._naming.classes)))
+        notes.append(self._naming.listed(f"{layer}: {words(key)}" for layer, key in _MEANINGS.items()))
         for index, note in enumerate(reversed(notes)):
             self._text(note, left, top + 2 + 2 * _TEXT_M * index, "TEXT", TextEntityAlignment.BOTTOM_LEFT)
         zoom.center(self._space, (left + 20, top - 8), (60, 40))
@@ -113,11 +113,13 @@ class _Plan:
                     written, origin + at_m, bottom - 1.5 * _TEXT_M, "CHAINAGE", TextEntityAlignment.TOP_CENTER
                 )
         self._box(origin + low, origin + high, bottom, top, "CHAINAGE")
-        for line, y in zip(lines, ys, strict=True):
-            self._text(
-                self._naming.line(line), origin + low - _TEXT_M, y, "LINES", TextEntityAlignment.MIDDLE_RIGHT
-            )
-            self._lane(line, origin, y)
+        for index, (line, y) in enumerate(zip(lines, ys, strict=True)):
+            # A second antenna's line is drawn beside the first, and its defects where they lie.
+            beside = y - 2 * _BAND_M * ys[:index].count(y)
+            name = self._naming.line(line)
+            self._text(name, origin + low - _TEXT_M, beside, "LINES", TextEntityAlignment.MIDDLE_RIGHT)
+            self._lane(line, origin, beside)
+            self._defects(line, origin, y)
 
     def _lane(self, line: LineResult, origin: float, y: float) -> None:
         (low, high), half = line.extent or (0, 0), _BAND_M / 2
@@ -129,6 +131,9 @@ class _Plan:
             self._box(
                 origin + thin.start_m, origin + thin.end_m, y - half - 0.15, y - half - 0.05, "THIN", "SOLID"
             )
+
+    def _defects(self, line: LineResult, origin: float, y: float) -> None:
+        half = _BAND_M / 2
         for defect in (defect for defect in line.defects if defect.is_placed):
             layer, start, end = self._class_layers[defect.label], origin + defect.start, origin + defect.end
             grade = "" if defect.grade is None else self._naming.grades[defect.grade]
@@ -154,7 +159,7 @@ class _Plan:
                     self._box(member.defect.start, member.defect.end, -right_m, -left_m, "BODIES")
                 first = body.members[0]
                 middle = (first.defect.start + first.defect.end) / 2
-                self._text(f"B{body.number}", middle, -sum(first.least_arc_m) / 2, "BODIES")
+                self._text(f"B{body.number}", middle, 0.1 - first.least_arc_m[1], "BODIES")
 
     def _line(self, start: tuple[float, float], end: tuple[float, float], layer: str) -> None:
         self._space.add_line(start, end, {"layer": layer})
@@ -177,5 +182,8 @@ class _Plan:
         align: TextEntityAlignment = TextEntityAlignment.BOTTOM_CENTER,
         height_m: float = _TEXT_M,
     ) -> None:
-        entity = self._space.add_text(_literal(text), height=height_m, dxfattribs={"layer": layer})
+        # That colour is black on a white ground. The classes' own are too pale to read.
+        entity = self._space.add_text(
+            _literal(text), height=height_m, dxfattribs={"layer": layer, "color": ezdxf.colors.WHITE}
+        )
         entity.set_placement((x, y), align=align)

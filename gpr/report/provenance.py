@@ -95,7 +95,7 @@ def _facts(file: FileResult, words: Translator) -> tuple[Cell, ...]:
     entry, assessment = file.entry, file.assessment
     distance = words(f"spacing_{file.placement.source}", step=f"{file.placement.step:.3g}")
     distance += words("reversed") * entry.is_reversed
-    if not (timing := assessment.timing):
+    if not (timing := file.timing):
         return file.shape[1], words("image"), distance, None, None
     antenna = words(
         "antenna_stated" if file.antenna_mhz else "antenna_estimated", mhz=f"{timing.antenna_mhz:g}"
@@ -103,6 +103,7 @@ def _facts(file: FileResult, words: Translator) -> tuple[Cell, ...]:
     is_usual = file.antenna_offset_m is None
     antenna += words("offset_usual" if is_usual else "offset_stated", offset=f"{timing.antenna_offset_m:.2f}")
     antenna += words("polarity_given") * bool(entry.sign)
+    antenna = words("timed_image") if file.is_image else antenna
     value = file.permittivity.value or file.header_permittivity or 0
     reach = f"{timing.time_ns(assessment.last_sample):.1f} ns"
     if file.permittivity.value:

@@ -90,45 +90,53 @@ class _Writer:
                 "bg_color": "#16324f",
                 "text_wrap": True,
                 "valign": "vcenter",
+                "align": "center",
             }
         )
 
     def _new_style(self, digits: int | None, fill: str | None = None, is_bound: bool = False) -> Any:
         style: dict[str, Any] = {"valign": "vcenter", "text_wrap": digits is None}
-        if digits is not None and digits != PLACE:
+        if digits is None or digits == PLACE:
+            style |= {"align": "left", "indent": 1}
+        else:
             style["num_format"] = '"≥ "' * is_bound + f"0.{'0' * digits}".rstrip(".")
         return self._book.add_format(style | ({"bg_color": fill} if fill else {}))
 
     def sheet(self, name: str, tables: list[Table]) -> Any:
-        sheet, at = self._book.add_worksheet(name), 0
-        widths: dict[int, int] = {}
+        sheet, at, widths = self._book.add_worksheet(name), 0, _widths(tables)
+        for index, width in enumerate(widths):
+            sheet.set_column(index, index, width)
         for table in tables if len(tables) == 1 else [table for table in tables if table.rows]:
             if len(tables) > 1:
                 sheet.write_string(at, 0, _storable(table.title), self._title)
                 at += 1
-            if table.columns[0].title:
-                for index, column in enumerate(table.columns):
-                    sheet.write_string(at, index, column.title, self._heading)
-                at += 1
-            for index, column in enumerate(table.columns):
-                texts = (c.text if isinstance(c := row[index], Tag) else c for row in table.rows[:200])
-                lengths = (text_width(text[:_WIDEST]) for text in texts if isinstance(text, str))
-                widths[index] = max(widths.get(index, 9), min(text_width(column.title), 14), *lengths)
-            for row in table.rows:
-                self._row(sheet, at, table.columns, row)
+            # Where tables share a sheet, a last column of words goes on over the columns that it has not.
+            last = len(table.columns) - 1
+            end = len(widths) - 1 if table.columns[last].digits is None else last
+            room = [*widths[:last], sum(widths[last : end + 1])]
+            titles = [column.title for column in table.columns]
+            for row in [*[titles] * any(titles), *table.rows]:
+                if end > last:
+                    sheet.merge_range(at, last, at, end, "", self._style(None))
+                if row is titles:
+                    for index, title in enumerate(titles):
+                        sheet.write_string(at, index, title, self._heading)
+                else:
+                    self._row(sheet, at, table.columns, row)
+                _fit_height(sheet, at, row, room)
                 at += 1
             if table.note and table.rows:
-                sheet.merge_range(at + 1, 0, at + 1, len(table.columns) - 1, "", self._style(None))
+                sheet.merge_range(at + 1, 0, at + 1, end, "", self._style(None))
                 sheet.write_string(at + 1, 0, _storable(table.note), self._style(None))
-                sheet.set_row(at + 1, 15 * (1 + text_width(table.note) // (9 * len(table.columns))))
+                _fit_height(sheet, at + 1, [table.note], [sum(widths)])
                 at += 2
             at += 1
-        for index, width in widths.items():
-            sheet.set_column(index, index, min(width + 2, _WIDEST))
         if len(tables) == 1:
             sheet.freeze_panes(1, 0)
             sheet.repeat_rows(0)
             sheet.autofilter(0, 0, len(tables[0].rows), len(tables[0].columns) - 1)
+        sheet.set_header("&L&A")  # its name
+        sheet.set_footer("&C&P / &N")
         sheet.set_landscape()
         sheet.set_paper(9)  # A4
         sheet.fit_to_pages(1, 0)
@@ -149,6 +157,31 @@ class _Writer:
                     rounded(value, digits or 0),
                     self._style(digits, None, isinstance(value, AtLeast)),
                 )
+
+
+def _widths(tables: Sequence[Table]) -> list[int]:
+    """In Latin letters. Headings and long texts wrap."""
+    widths, widest = [9] * max(len(table.columns) for table in tables), _WIDEST // min(len(tables), 2)
+    for table in tables:
+        for index, column in enumerate(table.columns):
+            if len(table.columns) < len(widths) and index == len(table.columns) - 1 and column.digits is None:
+                continue
+            texts = (c.text if isinstance(c := row[index], Tag) else c for row in table.rows[:200])
+            lengths = (min(text_width(text[:widest]), widest) + 3 for text in texts if isinstance(text, str))
+            widths[index] = max(widths[index], min(text_width(column.title) + 3, 12), *lengths)
+    return widths
+
+
+def _fit_height(sheet: Any, at: int, row: Sequence[Cell], widths: Sequence[int]) -> None:
+    """Excel does not fit merged cells to their wrapped text, and LibreOffice fits none when it prints."""
+    texts = ((cell, width) for cell, width in zip(row, widths, strict=True) if isinstance(cell, str))
+    lines = (
+        sum(math.ceil(1.1 * text_width(line) / (width - 1)) or 1 for line in text.split("\n"))
+        for text, width in texts
+        if 2 * len(text) > width
+    )
+    if (count := max(lines, default=1)) > 1:
+        sheet.set_row(at, min(15 * count, 409))
 
 
 def _illustrate(sheet: Any, column: int, images: Mapping[int, bytes]) -> None:
