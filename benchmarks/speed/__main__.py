@@ -13,7 +13,7 @@ import click
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.machine import describe
-from benchmarks.speed.table import Row, markdown, with_table
+from benchmarks.speed.table import Row, markdown
 from gpr_utils.atomic import atomic_path
 
 GROUPS = (
@@ -34,20 +34,11 @@ GROUPS = (
 )
 @click.option("--quick", is_flag=True, help="Only the smallest input of each row.")
 @click.option("--cpu-time", is_flag=True, help="Count CPU time in place of wall time, for busy cores.")
-@click.option(
-    "--page",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Put the tables in this page.",
-)
-def main(
-    peer_python: str, groups: tuple[str, ...], out: Path, quick: bool, cpu_time: bool, page: Path | None
-) -> None:
+def main(peer_python: str, groups: tuple[str, ...], out: Path, quick: bool, cpu_time: bool) -> None:
     """Time every feature beside its peer. docs/benchmarks.md lists what PEER_PYTHON needs.
 
     Groups that are named are measured afresh. With none, those that the output folder lacks are measured.
     """
-    if page and (quick or cpu_time):
-        raise click.UsageError("--page takes only the wall times of a full run.")
     if not (python := shutil.which(peer_python)):
         raise click.BadParameter(f"{peer_python} is not a program", param_hint="PEER_PYTHON")
     out /= ("quick" if quick else "full") + "-cpu" * cpu_time
@@ -67,12 +58,7 @@ def main(
         if (path := out / f"{name}.json").exists():
             tables[name] = markdown([Row.from_json(values) for values in json.loads(path.read_bytes())])
     _save(out / "tables.md", "".join(f"## {name}\n\n{table}\n\n" for name, table in tables.items()))
-    if page:
-        text = page.read_text("utf-8")
-        for name, table in tables.items():
-            text = with_table(text, name, table)
-        _save(page, text)
-    click.echo(f"The tables are in {page or out / 'tables.md'}")
+    click.echo(f"The tables are in {out / 'tables.md'}")
     if failed:
         sys.exit(f"These groups failed: {', '.join(failed)}")
 

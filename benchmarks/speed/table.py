@@ -1,6 +1,5 @@
 """Figures as Markdown tables."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -47,15 +46,6 @@ def markdown(rows: Sequence[Row]) -> str:
     kept = [index for index in range(len(_COLUMNS)) if any(cells[index] for cells in body)]
     head, *lines = ("| " + " | ".join(cells[index] for index in kept) + " |" for cells in (_COLUMNS, *body))
     return "\n".join([head, "|---" * len(kept) + "|", *lines])
-
-
-def with_table(page: str, name: str, table: str) -> str:
-    """The page with `table` between its comments `<!-- name -->` and `<!-- end -->`."""
-    place = rf"(<!-- {name} -->\n).*?(<!-- end -->)"
-    filled, count = re.subn(place, lambda found: f"{found[1]}\n{table}\n\n{found[2]}", page, flags=re.DOTALL)
-    if count != 1:
-        raise ValueError(f"the page has {count} places marked <!-- {name} -->, not one")
-    return filled
 
 
 def _cells(row: Row, before: Row | None) -> list[str]:

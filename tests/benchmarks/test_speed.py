@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 import gpr
-from benchmarks.speed.__main__ import GROUPS
-from benchmarks.speed.bench import ROOT, Bench, ProcessError
+from benchmarks.speed.bench import Bench, ProcessError
 from benchmarks.speed.groups import reading, steps, writing
 from benchmarks.speed.inputs.lines import radargram
-from benchmarks.speed.table import Figure, Row, markdown, with_table
+from benchmarks.speed.table import Figure, Row, markdown
 from gpr.cli.convert import convert
 from gpr.io.catalogue import FORMATS
 from gpr.processing import STEPS, check_steps
@@ -55,10 +54,3 @@ def test_a_table_shows_ratios_growth_and_where_we_trail():
         "| Work | Small | Peer | 20 ms, 50 MB | 10 ms | **0.50** |  |",
         "|  | Large | Peer | 240 ms, 60 MB | 1.2 s | 5.0 | 12 for 10 |",
     ]
-
-
-@pytest.mark.parametrize("name", ["machine", *GROUPS])
-def test_the_page_has_a_place_for_each_table(name):
-    page = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
-    filled = with_table(with_table(page, name, "FIRST"), name, "SECOND")
-    assert (filled.count("FIRST"), filled.count("SECOND"), filled.count("##")) == (0, 1, page.count("##"))
