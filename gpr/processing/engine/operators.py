@@ -12,6 +12,8 @@ BAND_ORDER = 3
 _SINC_LOBES = 6
 _ROWS_PER_PRODUCT = 64
 _CACHED_SAMPLES = 1 << 16
+#: With fewer at a time, threads wait for each other between the calls.
+_FILTERED_SAMPLES = 1 << 18
 
 
 def multiply(matrix: np.ndarray, traces: np.ndarray) -> np.ndarray:
@@ -83,8 +85,8 @@ class ZeroPhaseFilter:
     def __call__(self, traces: np.ndarray) -> np.ndarray:
         turn = self._turn.astype(np.result_type(traces.dtype, np.complex64))
         back, scales, half = turn.conj(), self._scales.astype(traces.dtype), (len(traces) + 1) // 2
-        width = max(_CACHED_SAMPLES // len(traces), 8)
-        work = np.empty((width, len(traces)), traces.dtype)
+        width = max(_FILTERED_SAMPLES // len(traces), 8)
+        work = np.empty((min(width, traces.shape[1]), len(traces)), traces.dtype)
         for start in range(0, traces.shape[1], width):
             rows = traces.T[start : start + width]
             even, odd, reordered = rows[:, ::2], rows[:, 1::2][:, ::-1], work[: len(rows)]
