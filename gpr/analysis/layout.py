@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +45,18 @@ class Placed:
     places: np.ndarray
 
 
+def run_of(item: Input, line: Line) -> tuple[Path, int]:
+    """An array's channels share one run over the ground. A project file's lines do not."""
+    return item.path, item.channel if line.header.cross_offset_m is None else 0
+
+
 def on_a_grid(
     along: Sequence[tuple[Input, Line]], across: Sequence[tuple[Input, Line]], spacing_m: float, zigzag: bool
 ) -> list[Placed]:
-    """One file every `spacing_m`, from a common baseline. Those `across` run along y, with x rising."""
+    """One run every `spacing_m`, from a common baseline. Those `across` run along y, with x rising."""
     placed = []
     for lines, is_across in ((along, False), (across, True)):
-        rows = {path: row for row, path in enumerate(dict.fromkeys(item.path for item, _ in lines))}
+        rows = {run: row for row, run in enumerate(dict.fromkeys(run_of(*one) for one in lines))}
         for item, line in lines:
             if not line.header.dx_m:
                 raise InputError(
@@ -58,7 +64,7 @@ def on_a_grid(
                 )
         lengths_m = [(line.shape[1] - 1) * (line.header.dx_m or 0) for _, line in lines]
         for (item, line), length_m in zip(lines, lengths_m, strict=True):
-            row, header = rows[item.path], line.header
+            row, header = rows[run_of(item, line)], line.header
             ends = np.array([0, length_m]) + (header.along_offset_m or 0) + 1j * (header.cross_offset_m or 0)
             if zigzag and row % 2:  # from the far baseline
                 ends = np.median(lengths_m) - ends

@@ -101,6 +101,8 @@ def decoded(stored: bytes, path: Path, shape: tuple[int, int]) -> tuple[dict[str
 def replace_stored(path: Path, expected: bytes, new: bytes) -> None:
     if (path.read_bytes() if path.exists() else b"") != expected:
         raise InputError(f"{path.name} has been changed by someone else since it was read; read it again")
+    if not new:
+        return path.unlink(missing_ok=True)
     with atomic_path(path) as partial, partial.open("wb") as file:
         file.write(new)
         file.flush()

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from gpr.io import FileLine
 from gpr.io.sheets import Rows, read_sheets
 from gpr.radargram import ControlPoint, Radargram
 
-L = TypeVar("L", FileLine, Radargram)
+L = TypeVar("L", bound=FileLine | Radargram)
 Columns = dict[str, np.ndarray]
 
 _HEADINGS = {
@@ -79,9 +79,11 @@ def with_points(line: L, table: str | os.PathLike[str], crs: str | None = None) 
         ControlPoint(int(trace), east, north, None if np.isnan(height) else height)
         for trace, east, north, height in zip(whole, x, y, heights_m.tolist(), strict=True)
     )
-    if isinstance(line, FileLine):
-        return replace(line, header=replace(line.header, control_points=points, crs=crs))
-    return replace(line, control_points=points, crs=crs)
+    header = replace(line.header, control_points=points, crs=crs)
+    given: FileLine | Radargram = line
+    return cast(
+        L, replace(given, header=header) if isinstance(given, FileLine) else Radargram.of(given.data, header)
+    )
 
 
 def _role(heading: str) -> tuple[str | None, str]:

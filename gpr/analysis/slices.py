@@ -9,7 +9,7 @@ import numpy as np
 
 from gpr.analysis.cube import Cube, CubeLine
 from gpr.analysis.gridding import Bins
-from gpr.analysis.layout import Placed, by_positions, on_a_grid, usual_spacing_m
+from gpr.analysis.layout import Placed, by_positions, on_a_grid, run_of, usual_spacing_m
 from gpr.analysis.naming import naming
 from gpr.analysis.picks import read_traces
 from gpr.analysis.point_table import with_points
@@ -76,13 +76,14 @@ def make_cube(
         if value is not None and not 1e-4 <= value <= 1e4:
             raise OptionError(f"{value:g} m is not from 0.0001 to 10,000", name)
 
+    def steps_for(raw: Line) -> tuple[Applied, ...]:
+        return (() if raw.header.is_processed else check_steps(SLICE_CHAIN)) if chain is None else chain
+
     def opened(item: Input) -> tuple[Input, Line]:
         with naming(item):
             raw = with_points(item.open(), positions, crs) if positions else item.open()
             _check_channel(item, raw.header, is_by_positions=not line_spacing_m)
-            line = process(
-                lazy(raw), (() if raw.header.is_processed else SLICE_CHAIN) if chain is None else chain
-            )
+            line = process(lazy(raw), steps_for(raw))
             line, _ = timed(with_antenna(lazy(line))[0])
             line.forget_samples()  # a few megabytes for each line would make memory grow with the survey
             return item, line
@@ -97,14 +98,14 @@ def make_cube(
         raise InputError("there is no line to grid")
     with serial_blas():
         along, across = list(map(opened, items)), list(map(opened, crossing))
-        frame, is_one_file = None, len({item.path for item in items}) == 1
-        if line_spacing_m or (is_one_file and len(items) > 1 and not has_positions(along[0][1].header)):
+        frame, runs = None, len({run_of(*one) for one in along + across})
+        if line_spacing_m or (runs == 1 and len(items) > 1 and not has_positions(along[0][1].header)):
             placed = on_a_grid(along, across, line_spacing_m or 0, bool(zigzag))
         else:
             placed, frame = by_positions(along)
         bins, times, reach_m = _binned(
             placed,
-            line_spacing_m if len({p.item.path for p in placed}) == len(placed) else None,
+            line_spacing_m if runs == len(placed) else None,
             cell_m,
             reach_m,
         )
@@ -129,7 +130,7 @@ def make_cube(
             CubeLine(one.item.path, one.item.channel, read_traces(one.line.header, one.traces), one.places)
             for one in placed
         ),
-        steps=check_steps(SLICE_CHAIN) if chain is None else chain,
+        steps=steps_for(placed[0].item.open()) or header.history,
     )
 
 

@@ -1,4 +1,5 @@
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pytest
@@ -111,6 +112,13 @@ def test_an_array_s_channels_lie_at_their_offsets(scene, tmp_path):
         )
     assert brightest(make_cube(tmp_path / "array", line_spacing_m=0.4)) == pytest.approx(TARGET, abs=0.03)
     assert make_cube(tmp_path / "array/0.rd3").y_m[-1] == pytest.approx(0.3)
+
+
+def test_a_project_file_s_lines_lie_side_by_side(data_dir, tmp_path):
+    with zipfile.ZipFile(tmp_path / "grid.gpz", "w") as project:
+        for path in data_dir.glob("grids/gps/XLINE04[678].[HD][DT]*"):
+            project.write(path, path.name)
+    assert make_cube(tmp_path / "grid.gpz", line_spacing_m=0.5, zigzag=False).y_m[-1] == pytest.approx(1)
 
 
 def test_lines_with_no_layout_are_asked_about(scene, tmp_path):
