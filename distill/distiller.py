@@ -21,7 +21,7 @@ from distill.term import Term
 
 
 class Distiller(BaseModel):
-    """Trains a student on its own loss, where a picture has labels, and on its teacher's view of all.
+    """Trains a student on its own loss, where an image has labels, and on its teacher's view of all.
 
     The maps of `student_layers` and `teacher_layers` (a layer may give several) are paired in order.
     `output`, `feature`, `attention` and `masked` each hold a `Term`'s settings.
@@ -64,7 +64,7 @@ class Distiller(BaseModel):
             heads[0].set_anchors(heads[1].anchors)
 
     def _size_adapters(self) -> nn.ModuleList:
-        """Show both detectors a blank picture, to learn their shapes and check that they can be paired."""
+        """Show both detectors a blank image, to learn their shapes and check that they can be paired."""
         blank = torch.zeros(1, 3, PROBE_SIDE_PX, PROBE_SIDE_PX)
         self.student.eval()
         with torch.no_grad():
@@ -109,7 +109,7 @@ class Distiller(BaseModel):
         labelled = [i for i, sample in enumerate(samples) if is_labelled(sample)]
         unlabelled = [i for i in range(len(samples)) if i not in labelled]
         inputs = inputs[labelled + unlabelled] if unlabelled else inputs
-        count = len(inputs) - len(unlabelled)  # one joined sample may stand for all the pictures
+        count = len(inputs) - len(unlabelled)  # one joined sample may stand for all the images
         losses, parts = {}, []
         if labelled:
             with record(self.student, self.student_layers, self.uses_outputs) as recording:

@@ -21,6 +21,8 @@ _JOINED = {
 }
 #: What C3CSFM multiplies a map by while its three gates are half open.
 _IDLE_GATES = (1 + 1 / 2) * (1 + 1 / 4)
+#: The tensors that C3CSFM and MDFPN add to a plain YOLOv5.
+_ADDED = re.compile(r"_gate\.|\.weights$")
 
 
 @MODELS.register_module()
@@ -55,12 +57,12 @@ def _is_gated(block: str, state: State) -> bool:
 
 
 def _check(narrow: State, wide: State) -> None:
-    added = [name for name in wide if name not in narrow and not re.search(r"_gate\.|\.weights$", name)]
+    added = [name for name in wide if name not in narrow and not _ADDED.search(name)]
     misfits = [
         name
         for name, t in narrow.items()
         if name not in wide
-        or re.search(r"_gate\.|\.weights$", name)
+        or _ADDED.search(name)
         or any(own > room for own, room in zip(t.shape, wide[name].shape, strict=True))
         or t.shape[2:] != wide[name].shape[2:]
         or (name.startswith("bbox_head.") and len(t) != len(wide[name]))

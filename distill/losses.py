@@ -20,7 +20,7 @@ def output_loss(student: Tensor, teacher: Tensor, weights: Tensor, temperature: 
 
 
 def feature_loss(student: Tensor, teacher: Tensor, temperature: float) -> Tensor:
-    """KL between each channel's distributions over space, averaged over channels and pictures."""
+    """KL between each channel's distributions over space, averaged over channels and images."""
     log_student, log_teacher = ((x.flatten(2) / temperature).log_softmax(2) for x in (student, teacher))
     return temperature**2 * (log_teacher.exp() * (log_teacher - log_student)).sum(2).mean()
 
@@ -47,7 +47,7 @@ def _attention(features: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _mask(attention: Tensor, temperature: float) -> Tensor:
-    """A softmax for each picture, scaled to a mean of 1."""
+    """A softmax for each image, scaled to a mean of 1."""
     flat = attention.flatten(1)
     return (flat.shape[1] * (flat / temperature).softmax(1)).reshape(attention.shape)
 

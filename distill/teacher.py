@@ -12,7 +12,7 @@ from detection.models.recorder import RecordedFeatures, observe
 
 
 class Teacher:
-    """A trained detector that looks at the student's pictures, with its own normalisation.
+    """A trained detector that looks at the student's images, with its own normalisation.
 
     It is deliberately no `nn.Module`, which keeps it out of the optimiser, the checkpoints and `train()`.
     """

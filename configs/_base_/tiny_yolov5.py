@@ -1,4 +1,4 @@
-# A student for pictures of parts: 0.43 million parameters. ONNX Runtime fuses its ReLU into the convolutions.
+# A student for images of parts: 0.43 million parameters. ONNX Runtime fuses its ReLU into the convolutions.
 _base_ = "yolov5.py"
 
 model = dict(

@@ -1,4 +1,4 @@
-# Line-scan pictures of unrolled rotors with their LabelImg files, split by `gpr dataset SOURCE -o FOLDER`.
+# Line-scan images of unrolled rotors with their LabelImg files, split by `gpr dataset SOURCE -o FOLDER`.
 _base_ = "../_base_/schedule.py"
 
 classes = ("edge breakage", "crack", "crack-h", "subfissure")
@@ -22,4 +22,4 @@ train_dataloader = dict(
 )
 val_dataloader = test_dataloader = dict(batch_size=1, dataset=dict(data, split="val", pipeline=test_pipeline))
 val_evaluator = test_evaluator = [dict(type="BoxMAP"), dict(type="Verdicts", wanted_a_d=0.9)]
-model_card = dict(trained_on="Line-scan pictures of rotors.")
+model_card = dict(trained_on="Line-scan images of rotors.")

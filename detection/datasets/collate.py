@@ -38,13 +38,13 @@ def joined_collate(items: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def joined_truths(samples: Sequence[DetDataSample]) -> InstanceData:
-    """A batch's `bboxes` and `labels`, and the `pictures` that they are in."""
+    """A batch's `bboxes` and `labels`, and the `image_index` of each."""
     truths = [sample.gt_instances for sample in samples]
-    if "pictures" in truths[0]:
+    if "image_index" in truths[0]:
         return truths[0]
     labels = torch.cat([truth.labels for truth in truths]).long()
     return InstanceData(
         bboxes=torch.cat([get_box_tensor(truth.bboxes).reshape(-1, 4) for truth in truths]).float(),
         labels=labels,
-        pictures=torch.repeat_interleave(labels.new_tensor([len(truth.labels) for truth in truths])),
+        image_index=torch.repeat_interleave(labels.new_tensor([len(truth.labels) for truth in truths])),
     )

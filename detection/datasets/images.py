@@ -13,6 +13,7 @@ from mmdet.registry import DATASETS
 from mmengine.dataset import Compose
 from mmengine.logging import print_log
 
+from detection.datasets.base import is_step
 from detection.datasets.supply import ImageSupply
 from detection.datasets.transforms import FrameImage, PaintFlaws, RandomTile
 from detection.errors import DetectionError
@@ -56,6 +57,9 @@ class Pictures(BaseDetDataset):
     ) -> None:
         if balance < 0 or not 0 <= (negative_share or 0) <= 1:
             raise DetectionError("balance must be 0 or more, and negative_share from 0 to 1.")
+        if pipeline and not is_step(pipeline[0], LoadImageFromFile):
+            Compose(pipeline)  # a misspelt step is the likelier cause
+            raise DetectionError("The pipeline of `Pictures` must begin with LoadImageFromFile.")
         self.folder, self.split, self.balance, self.negative_share = folder, split, balance, negative_share
         self.rename, self.drop, self.cache_mb = rename, drop, cache_mb
         self.label_set = LabelSet(tuple(classes), ())

@@ -6,6 +6,7 @@ from mmengine.config import Config
 from torch import nn
 
 from detection.datasets.base import framing_step
+from detection.engine.config_keys import CARD_KEYS
 from detection.engine.loading import dataset_settings
 from detection.errors import DetectionError, check_keys
 from detection.models.heads.yolov5 import YOLOv5Head
@@ -14,17 +15,6 @@ from detection.runtime.framing import Framing
 
 #: For a config that neither gives a threshold nor chooses one.
 USUAL_THRESHOLD = 0.25
-CARD_KEYS = (
-    "classes",
-    "tile_size",
-    "score_threshold",
-    "trained_on",
-    "preprocessing",
-    "framing",
-    "harmless",
-    "second_look",
-    "doubtful",
-)
 
 
 def make_card(config: Config, head: nn.Module, trained_classes: tuple[str, ...]) -> ModelCard:
@@ -33,7 +23,11 @@ def make_card(config: Config, head: nn.Module, trained_classes: tuple[str, ...])
         raise DetectionError(f"Only detectors with a YOLOv5Head can be exported, not {type(head).__name__}.")
     given, validated = config.to_dict().get("model_card", {}), _validated_fields(config)
     check_keys("model_card", given, CARD_KEYS)
-    fields = {"classes": trained_classes, "score_threshold": USUAL_THRESHOLD, "trained_on": "Not stated."}
+    fields: dict[str, Any] = {
+        "classes": trained_classes,
+        "score_threshold": USUAL_THRESHOLD,
+        "trained_on": "Not stated.",
+    }
     fields |= validated | given
     if "tile_size" not in fields:
         raise DetectionError("Set model_card.tile_size, or put a FrameImage step in the test pipeline.")

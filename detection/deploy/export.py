@@ -61,8 +61,8 @@ class Deployed(nn.Module):
             self.normalise.mean, self.normalise.std = self.normalise.mean[:1], self.normalise.std[:1]
         round_kernels(self)
 
-    def forward(self, pictures: Tensor) -> Any:
-        outputs = self.outputs(self.normalise(pictures.permute(0, 3, 1, 2)[:, self.channels].float()))
+    def forward(self, images: Tensor) -> Any:
+        outputs = self.outputs(self.normalise(images.permute(0, 3, 1, 2)[:, self.channels].float()))
         return outputs if self.gives_features else outputs[0]
 
     def outputs(self, inputs: Tensor) -> tuple[Tensor, Tensor]:

@@ -55,5 +55,5 @@ class FitAnchorsHook(Hook):
         sizes = size(torch.cat([torch.zeros(0, 4), *boxes]).float())
         sizes = sizes[(sizes > 0).all(1)]
         if not len(sizes):
-            raise DetectionError(f"None of {len(chosen)} training pictures has a box: check the labels.")
+            raise DetectionError(f"None of {len(chosen)} training images has a box: check the labels.")
         return sizes

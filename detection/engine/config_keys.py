@@ -18,6 +18,10 @@ RUN_KEYS = (
     *("find_unused_parameters", "activation_checkpointing", "efficient_conv_bn_eval"),
     *("distiller", "model_card", "mirrors", "pictures", "averaged_with"),
 )
+CARD_KEYS = (
+    *("classes", "tile_size", "score_threshold", "trained_on", "preprocessing", "framing", "harmless"),
+    *("second_look", "doubtful"),
+)
 PLAN_KEYS = ("stages", "options", "work_dir", "custom_imports", "log_level")
 
 
@@ -34,6 +38,13 @@ def check_config(config: Config, path: Path, options: Iterable[str]) -> None:
     check_keys(
         "env_cfg", config.get("env_cfg") or {}, ("cudnn_benchmark", "mp_cfg", "dist_cfg", "resource_limit")
     )
+    if "bbox_head" in config.get("model", {}):  # now, and not at the export that follows hours of training
+        check_keys("model_card", config.get("model_card", {}), CARD_KEYS)
+    sampler = (config.get("train_dataloader") or {}).get("sampler", {})
+    if "max_epochs" in (config.get("train_cfg") or {}) and sampler.get("type") == "InfiniteSampler":
+        raise DetectionError(
+            "An epoch never ends with InfiniteSampler: give train_dataloader a DefaultSampler."
+        )
 
 
 def _unread_names(path: Path) -> list[str]:

@@ -45,7 +45,7 @@ class PlotsHook(Hook):
 
     def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
         self._metrics = metrics
-        numbers = {name: float(value) for name, value in metrics.items() if np.isscalar(value)}
+        numbers = {name: float(value) for name, value in metrics.items() if isinstance(value, float | int)}
         shown = {
             name: value
             for name, value in numbers.items()

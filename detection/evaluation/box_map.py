@@ -67,15 +67,13 @@ def _annotations(found: Detections) -> list[dict]:
     ]
 
 
-def _as_coco(pictures: Sequence[Detections], num_classes: int) -> COCO:
+def _as_coco(images: Sequence[Detections], num_classes: int) -> COCO:
     boxes = [
-        {**box, "image_id": i, "iscrowd": 0}
-        for i, picture in enumerate(pictures)
-        for box in _annotations(picture)
+        {**box, "image_id": i, "iscrowd": 0} for i, image in enumerate(images) for box in _annotations(image)
     ]
     coco = COCO()
     coco.dataset = {
-        "images": [{"id": i} for i in range(len(pictures))],
+        "images": [{"id": i} for i in range(len(images))],
         "categories": [{"id": c} for c in range(num_classes)],
         "annotations": [{**box, "id": i} for i, box in enumerate(boxes, 1)],  # id 0 would mean "unmatched"
     }

@@ -28,7 +28,7 @@ _MOST_CANDIDATES = 64
 def heat_map(detector: Any, inputs: Tensor, layers: Sequence[str], threshold: float) -> np.ndarray:
     """H x W, from 0 to 1: what in the layers' maps raises the confidence of the candidates above `threshold`.
 
-    `inputs` is one normalised picture, 1 x 3 x H x W. With no such candidate, the map is blank.
+    `inputs` is one normalised image, 1 x 3 x H x W. With no such candidate, the map is blank.
     """
     with torch.enable_grad():
         seen = observe(detector, inputs.detach().requires_grad_(), layers, outputs=True)

@@ -1,4 +1,4 @@
-"""What every score of a detector starts from: each whole picture's true and found boxes."""
+"""What every score of a detector starts from: each whole image's true and found boxes."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from mmengine.evaluator import BaseMetric
 
 from detection.runtime.suppression import Detections
 
-#: A picture's true boxes, and those found in it.
+#: An image's true boxes, and those found in it.
 Outcome = tuple[Detections, Detections]
 
 

@@ -11,22 +11,21 @@ from matplotlib.figure import Figure
 from scipy.ndimage import uniform_filter1d
 
 from detection.evaluation.verdicts import NOTHING
+from gpr_utils.fonts import font_families
 
 _SMOOTHED_SHARE = 0.02
 
 
 @contextmanager
 def _axes(path: Path, **labels: str) -> Iterator[Axes]:
-    with rc_context({"text.parse_math": False}):  # a class may have a dollar in its name
+    with rc_context({"text.parse_math": False, "font.family": font_families()}):  # for users' class names
         figure = Figure((6.4, 4.8), dpi=150, layout="constrained")
         axes = figure.subplots()
         yield axes
         axes.set(**labels)
         if axes.lines:
             axes.grid(alpha=0.3)
-            figure.legend(
-                axes.lines, [line.get_label() for line in axes.lines], loc="outside lower center", ncols=3
-            )
+            figure.legend(loc="outside lower center", ncols=3)
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path)
 

@@ -33,9 +33,9 @@ def roc_area(defective: np.ndarray, sound: np.ndarray) -> float:
 
 
 def cross_validated(
-    scores: np.ndarray, is_defective: np.ndarray, groups: np.ndarray, wanted_a_d: float | None
+    scores: np.ndarray, is_defective: np.ndarray, groups: np.ndarray, wanted_a_d: float
 ) -> dict[str, float]:
-    """`AUC` and, with `wanted_a_d`, `cv_A_D` and `cv_sound_rejected`, each with a 95% interval.
+    """`AUC`, `cv_A_D` and `cv_sound_rejected`, each with a 95% interval.
 
     For the last two, each group is judged at the threshold that the other groups choose. Their intervals come
     from choosing on one bootstrap sample of the groups and judging another. It gives nothing with under two
@@ -48,14 +48,13 @@ def cross_validated(
     if len(faulty) < 2 or is_defective.all():
         return {}
     figures = {"AUC": roc_area(scores[is_defective], scores[~is_defective])}
-    if wanted_a_d:
-        thresholds = np.full(len(scores), threshold_for(scores[is_defective], wanted_a_d))
-        for rows in faulty:
-            thresholds[rows] = threshold_for(scores[is_defective & (groups != groups[rows[0]])], wanted_a_d)
-        figures["cv_A_D"] = share_rejected(scores[is_defective], thresholds[is_defective])
-        figures["cv_sound_rejected"] = share_rejected(scores[~is_defective], thresholds[~is_defective])
+    thresholds = np.full(len(scores), threshold_for(scores[is_defective], wanted_a_d))
+    for rows in faulty:
+        thresholds[rows] = threshold_for(scores[is_defective & (groups != groups[rows[0]])], wanted_a_d)
+    figures["cv_A_D"] = share_rejected(scores[is_defective], thresholds[is_defective])
+    figures["cv_sound_rejected"] = share_rejected(scores[~is_defective], thresholds[~is_defective])
 
-    rng, drawn = np.random.default_rng(0), []
+    rng, drawn = np.random.default_rng(0), list[list[float]]()
 
     def resample() -> tuple[np.ndarray, np.ndarray]:
         counts = np.bincount(rng.integers(len(members), size=len(members)), minlength=len(members))
@@ -65,10 +64,10 @@ def cross_validated(
     while len(drawn) < _RESAMPLES:
         choosing, (defective, sound) = resample()[0], resample()
         if len(choosing) and len(defective) and len(sound):
-            threshold = threshold_for(choosing, wanted_a_d or 1)
+            threshold = threshold_for(choosing, wanted_a_d)
             drawn.append(
                 [roc_area(defective, sound), *(share_rejected(s, threshold) for s in (defective, sound))]
             )
-    for name, (low, high) in zip(list(figures), np.quantile(drawn, _INTERVAL, 0).T.tolist(), strict=False):
+    for name, (low, high) in zip(list(figures), np.quantile(drawn, _INTERVAL, 0).T.tolist(), strict=True):
         figures |= {f"{name}_low": low, f"{name}_high": high}
     return figures

@@ -35,12 +35,11 @@ class Verdicts(ImageMetric):
         self.wanted_a_d, self.threshold, self.harmless = wanted_a_d, threshold, harmless
 
     def compute_metrics(self, results: list) -> dict[str, Any]:
-        """Where the threshold is chosen here, cross-validation over the groups says what it will give."""
+        """Cross-validation over the groups says what a threshold chosen for `wanted_a_d` will give."""
         scores = super().compute_metrics(results)
         best, is_defective = self._best([outcome for outcome, _ in results], self.dataset_meta["classes"])
         groups = np.array([group or str(n) for n, (_, group) in enumerate(results)])
-        wanted_a_d = self.wanted_a_d if self.threshold is None else None
-        return scores | cross_validated(best, is_defective, groups, wanted_a_d)
+        return scores | cross_validated(best, is_defective, groups, self.wanted_a_d)
 
     def _best(self, images: list[Outcome], classes: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each image's best score, and whether it is defective."""

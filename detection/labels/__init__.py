@@ -1,4 +1,4 @@
-"""Labelled pictures: reading the common formats, checking, splitting and writing them. It needs no torch."""
+"""Labelled images: reading the common formats, checking, splitting and writing them. It needs no torch."""
 
 from detection.errors import LabelError
 from detection.labels.model import LabelledPicture, LabelSet, Mark

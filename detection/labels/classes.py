@@ -52,7 +52,7 @@ def resolve_classes(
 ) -> LabelSet:
     """Names that differ only in case are one class. Those that no list has follow alphabetically."""
     used = sorted(
-        {mark.name for picture in labels.pictures for mark in picture.marks}, key=lambda n: (folded(n), n)
+        {mark.name for image in labels.pictures for mark in image.marks}, key=lambda n: (folded(n), n)
     )
     spellings: dict[str, str] = {}
     for name in (*labels.classes, *used):
@@ -76,8 +76,8 @@ def resolve_classes(
             f"The labels have {', '.join(sorted(unlisted))}, beyond the wanted classes {', '.join(order)}: "
             "rename or drop them"
         )
-    pictures = (
+    images = (
         replace(p, marks=tuple(replace(m, name=new[key]) for m in p.marks if (key := folded(m.name)) in new))
         for p in labels.pictures
     )
-    return replace(labels, classes=tuple(order or final.values()), pictures=tuple(pictures))
+    return replace(labels, classes=tuple(order or final.values()), pictures=tuple(images))

@@ -60,23 +60,23 @@ def label_files(source: LabelFolder) -> list[Path]:
 
 def read(source: LabelFolder, files: list[Path]) -> LabelSet:
     classes: list[str] = []
-    pictures: list[LabelledPicture] = []
+    images: list[LabelledPicture] = []
     credit: dict[str, Any] = {}
     for path in files:
         with source.checking(path):
             file = _parsed(_File, _json(path))
             names = _class_names(file.categories)
-            pictures += _pictures(source, path, file, names)
+            images += _read_images(source, path, file, names)
             # Roboflow adds the project's name as a category above the real ones.
             parents = {c.supercategory for c in file.categories}
             headings = {c.id for c in file.categories if c.supercategory == "none" and c.name in parents}
             classes += [name for key, name in names.items() if key not in headings]
             credit = {key: value for key in ("info", "licenses") if (value := getattr(file, key))} | credit
-    listed = {picture.path for picture in pictures}
+    listed = {image.path for image in images}
     folders = {path.parent for path in listed}
-    if rest := [source.name(p) for p in source.pictures if p not in listed and p.parent in folders]:
-        source.notes.append(f"{len(rest)} pictures are in no COCO file and are left out: {some(rest)}")
-    return LabelSet(tuple(classes), tuple(pictures), credit=credit)
+    if rest := [source.name(p) for p in source.images if p not in listed and p.parent in folders]:
+        source.notes.append(f"{len(rest)} images are in no COCO file and are left out: {some(rest)}")
+    return LabelSet(tuple(classes), tuple(images), credit=credit)
 
 
 def _json(path: Path) -> Any:
@@ -106,29 +106,31 @@ def _class_names(categories: list[_Category]) -> dict[int, str]:
     return {category.id: category.name for category in sorted(categories, key=lambda c: c.id)}
 
 
-def _pictures(source: LabelFolder, path: Path, file: _File, names: dict[int, str]) -> list[LabelledPicture]:
-    pictures: dict[str, LabelledPicture | None] = {}
+def _read_images(
+    source: LabelFolder, path: Path, file: _File, names: dict[int, str]
+) -> list[LabelledPicture]:
+    images: dict[str, LabelledPicture | None] = {}
     for index, entry in enumerate(file.images, 1):
         with source.checking(path, f"image {index}"):
-            image = _parsed(_Image, entry)
-            if image.id in pictures:
-                raise ValueError(f"the id {image.id} is given twice")
-            pictures[image.id] = None  # if it has a fault, its annotations need not repeat that
-            picture = source.picture(source.picture_named(image.file_name, path), (image.width, image.height))
-            split = split_named(path.stem) or source.split_of(path) or picture.split
-            pictures[image.id] = replace(
-                picture, split=split, group=image.group, extra=image.extra, coco_id=entry["id"]
+            listed = _parsed(_Image, entry)
+            if listed.id in images:
+                raise ValueError(f"the id {listed.id} is given twice")
+            images[listed.id] = None  # if it has a fault, its annotations need not repeat that
+            image = source.image(source.image_named(listed.file_name, path), (listed.width, listed.height))
+            split = split_named(path.stem) or source.split_of(path) or image.split
+            images[listed.id] = replace(
+                image, split=split, group=listed.group, extra=listed.extra, coco_id=entry["id"]
             )
     marks = defaultdict(list)
     for index, entry in enumerate(file.annotations, 1):
         with source.checking(path, f"annotation {index}"):
             annotation = _parsed(_Annotation, entry)
-            if annotation.image_id not in pictures:
+            if annotation.image_id not in images:
                 raise ValueError(f"no image has the id {annotation.image_id}")
             if annotation.category_id not in names:
                 raise ValueError(f"no category has the id {annotation.category_id}")
-            if owner := pictures[annotation.image_id]:
+            if owner := images[annotation.image_id]:
                 x, y, width, height = annotation.bbox
                 box, name = (x, y, x + width, y + height), names[annotation.category_id]
                 marks[annotation.image_id].append(checked_mark(owner, name, box, annotation.segmentation))
-    return [replace(picture, marks=tuple(marks[key])) for key, picture in pictures.items() if picture]
+    return [replace(image, marks=tuple(marks[key])) for key, image in images.items() if image]

@@ -1,13 +1,15 @@
-"""Many pictures and their boxes on one sheet, for a person to look over."""
+"""Many images and their boxes on one sheet, for a person to look over."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from detection.runtime.palette import class_colour
+from gpr_utils.fonts import font_families
 
 _WIDTH_PX, _GAP_PX, _CAPTION_PX = 1600, 8, 18
 
@@ -24,7 +26,7 @@ class Panel:
 
 
 def draw_sheet(panels: Sequence[Panel], path: Path, columns: int | None = None) -> None:
-    """The cells take the shape of the typical picture."""
+    """The cells take the shape of the typical image."""
     aspect = float(np.clip(np.median([p.pixels.shape[1] / len(p.pixels) for p in panels]), 1 / 3, 8))
     columns = columns or max(round(6 / aspect**0.5), 1)
     width = (_WIDTH_PX - _GAP_PX) // columns - _GAP_PX
@@ -38,12 +40,20 @@ def draw_sheet(panels: Sequence[Panel], path: Path, columns: int | None = None) 
     sheet.save(path, quality=90, subsampling=0)
 
 
+def _font(text: str) -> Any:
+    if text.isascii():  # finding the system's fonts takes a second
+        return ImageFont.load_default(12)
+    from matplotlib.font_manager import findfont
+
+    return ImageFont.truetype(findfont(font_families()[-1]), 12)
+
+
 def _cell(panel: Panel, width: int, height: int) -> Image.Image:
-    picture = Image.fromarray(np.ascontiguousarray(panel.pixels))
-    zoom = min(width / picture.width, height / picture.height)
+    photo = Image.fromarray(np.ascontiguousarray(panel.pixels))
+    zoom = min(width / photo.width, height / photo.height)
     cell = Image.new("RGB", (width, height + _CAPTION_PX), "white")
-    cell.paste(picture.resize([max(round(side * zoom), 1) for side in picture.size]), (0, _CAPTION_PX))
-    pen, font = ImageDraw.Draw(cell), ImageFont.load_default(12)
+    cell.paste(photo.resize([max(round(side * zoom), 1) for side in photo.size]), (0, _CAPTION_PX))
+    pen, font = ImageDraw.Draw(cell), _font(panel.caption + "".join(panel.texts))
     pen.text((0, 2), panel.caption, "black", font)
     for box, label, text in zip(panel.boxes * zoom, panel.labels, panel.texts, strict=True):
         x0, y0, x1, y1 = box + np.array([0, _CAPTION_PX] * 2)

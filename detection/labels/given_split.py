@@ -9,16 +9,16 @@ from pathlib import Path
 from detection.labels.model import SPLITS, LabelledPicture, some
 from detection.labels.source import LabelFolder, filled_lines, folded, split_named
 
-_FILE_HEADINGS = {"file", "filename", "file name", "file_name", "image", "picture", "path"}
+_FILE_HEADINGS = {"file", "filename", "file name", "file_name", "image", "path"}
 
 
-def with_given_split(source: LabelFolder, pictures: Sequence[LabelledPicture]) -> list[LabelledPicture]:
+def with_given_split(source: LabelFolder, images: Sequence[LabelledPicture]) -> list[LabelledPicture]:
     """split.csv overrules lists, and lists overrule the names of folders."""
     tables = [path for path in source.files if path.name.lower() == "split.csv"]
     lists = [
         path
         for path in source.with_suffix(".txt")
-        if split_named(path.stem) and not source.has_picture(path.stem) and _is_for_detection(path)
+        if split_named(path.stem) and not source.has_image(path.stem) and _is_for_detection(path)
     ]
     given: dict[Path, tuple[str | None, str | None]] = {}
     before = len(source.faults)
@@ -29,27 +29,27 @@ def with_given_split(source: LabelFolder, pictures: Sequence[LabelledPicture]) -
                     if split and not split_named(split):
                         raise ValueError(f"the split '{split}' is none of {', '.join(SPLITS)}")
                     entry = (group or None, split_named(split))
-                    if given.setdefault(source.picture_named(name, path), entry) != entry:
+                    if given.setdefault(source.image_named(name, path), entry) != entry:
                         raise ValueError(f"{name} is listed before, with another group or split")
     if tables and len(source.faults) == before:  # a row with a fault would be reported twice
         table = source.name(tables[0])
-        source.faults += [f"{p.name}: it has no row in {table}" for p in pictures if p.path not in given]
+        source.faults += [f"{p.name}: it has no row in {table}" for p in images if p.path not in given]
     spellings: dict[str, str] = {}
     settled = []
-    for picture in pictures:
-        its_group, its_split = given.get(picture.path, (None, None))
-        its_group = spellings.setdefault(folded(its_group), its_group) if its_group else picture.group
-        settled.append(replace(picture, group=its_group, split=its_split or picture.split))
+    for image in images:
+        its_group, its_split = given.get(image.path, (None, None))
+        its_group = spellings.setdefault(folded(its_group), its_group) if its_group else image.group
+        settled.append(replace(image, group=its_group, split=its_split or image.split))
     source.faults += leaks(settled)
     return settled
 
 
-def leaks(pictures: Sequence[LabelledPicture]) -> list[str]:
+def leaks(images: Sequence[LabelledPicture]) -> list[str]:
     """A fault for each group that lies in several splits."""
     splits: dict[str, dict[str, str]] = defaultdict(dict)
-    for picture in pictures:
-        if picture.group and picture.split:
-            splits[picture.group].setdefault(picture.split, f"{picture.name} in {picture.split}")
+    for image in images:
+        if image.group and image.split:
+            splits[image.group].setdefault(image.split, f"{image.name} in {image.split}")
     return [
         f"The group '{group}' is in more than one split: {some(list(places.values()))}"
         for group, places in splits.items()

@@ -1,4 +1,4 @@
-"""Masks: for each picture, another in which the objects are painted. Each painted patch is one object."""
+"""Masks: for each image, another in which the objects are painted. Each painted patch is one object."""
 
 import re
 from collections import defaultdict
@@ -25,43 +25,43 @@ _BRIGHT = "bright"
 class _Mask:
     """Its marks are named by their paint: `_BRIGHT`, a colour, or a level if it `is_faint`."""
 
-    picture: LabelledPicture
+    image: LabelledPicture
     is_faint: bool
 
 
 def label_files(source: LabelFolder) -> list[Path]:
-    """Those in a folder of masks, those named after a picture with `_mask`, and each PNG beside a twin."""
-    twins = png_twins(source.pictures)
+    """Those in a folder of masks, those named after an image with `_mask`, and each PNG beside a twin."""
+    twins = png_twins(source.images)
     return [
         path
-        for path in source.pictures
+        for path in source.images
         if MASK_FOLDERS & set(folded(source.name(path)).split("/")[:-1])
-        or (_ENDING.search(path.stem) and source.has_picture(_ENDING.sub("", path.stem)))
+        or (_ENDING.search(path.stem) and source.has_image(_ENDING.sub("", path.stem)))
         or path in twins
     ]
 
 
 def read(source: LabelFolder, files: list[Path], by_folder: bool | None = None) -> LabelSet:
     """Paint of several colours or numbers gives the classes. Otherwise the folders do, if `by_folder`."""
-    source.set_pictures(sorted(set(source.pictures) - set(files)))
+    source.set_images(sorted(set(source.images) - set(files)))
     masks = []
     for path in files:
         with source.checking(path):
-            stem = path.stem if source.has_picture(path.stem) else _ENDING.sub("", path.stem)
-            masks.append(_mask(source, path, source.picture_beside(path, stem)))
+            stem = path.stem if source.has_image(path.stem) else _ENDING.sub("", path.stem)
+            masks.append(_mask(source, path, source.image_beside(path, stem)))
     # Among masks that are painted white, a faint one is a smudge. Alone, its levels are class numbers.
-    has_bright = any(mask.picture.marks and not mask.is_faint for mask in masks)
-    if faint := [m.picture.name for m in masks if has_bright and m.is_faint and m.picture.marks]:
+    has_bright = any(mask.image.marks and not mask.is_faint for mask in masks)
+    if faint := [m.image.name for m in masks if has_bright and m.is_faint and m.image.marks]:
         source.notes.append(f"{len(faint)} masks have no level above 127 and count as empty: {some(faint)}")
-    pictures = [replace(m.picture, marks=()) if has_bright and m.is_faint else m.picture for m in masks]
-    pictures += source.unlabelled(pictures)
-    if len({mark.name for picture in pictures for mark in picture.marks}) > 1:
+    images = [replace(m.image, marks=()) if has_bright and m.is_faint else m.image for m in masks]
+    images += source.unlabelled(images)
+    if len({mark.name for image in images for mark in image.marks}) > 1:
         source.notes.append("The classes are named by their paint in the masks: rename them")
-        return LabelSet((), tuple(pictures))
-    return LabelSet((), _named_by_folder(source, pictures, by_folder))
+        return LabelSet((), tuple(images))
+    return LabelSet((), _named_by_folder(source, images, by_folder))
 
 
-def _mask(source: LabelFolder, path: Path, picture_path: Path) -> _Mask:
+def _mask(source: LabelFolder, path: Path, image_path: Path) -> _Mask:
     with open_image(path) as file:
         upright = ImageOps.exif_transpose(file)
         is_grey = upright.mode.startswith(("L", "I", "F")) and upright.mode != "LA"
@@ -72,17 +72,17 @@ def _mask(source: LabelFolder, path: Path, picture_path: Path) -> _Mask:
             values = colours[..., 0] if is_grey else colours @ (1 << 16, 1 << 8, 1)
         else:
             values = np.asarray(upright)
-    picture = source.picture(picture_path, upright.size)
+    image = source.image(image_path, upright.size)
     is_faint = is_grey and values.max() <= 127
     if is_grey and not is_faint:
         paints = {_BRIGHT: values > max(127, values.max() // 2)}
     else:
         used = np.unique(values[values > 0]).astype(int).tolist()
         if len(used) > _MOST_VALUES and not is_grey:
-            raise ValueError(f"it has {len(used)} colours, so it is no mask; is it a copy of the picture?")
+            raise ValueError(f"it has {len(used)} colours, so it is no mask; is it a copy of the image?")
         paints = {(str(value) if is_grey else f"#{value:06x}"): values == value for value in used}
     marks = [mark for name, painted in paints.items() for mark in _patches(name, painted)]
-    return _Mask(replace(picture, marks=tuple(marks)), bool(is_faint))
+    return _Mask(replace(image, marks=tuple(marks)), bool(is_faint))
 
 
 def _patches(name: str, painted: np.ndarray) -> list[Mark]:
@@ -109,12 +109,12 @@ def _runs(places: np.ndarray, size: int) -> list[int]:
 
 
 def _named_by_folder(
-    source: LabelFolder, pictures: list[LabelledPicture], by_folder: bool | None
+    source: LabelFolder, images: list[LabelledPicture], by_folder: bool | None
 ) -> tuple[LabelledPicture, ...]:
     members = defaultdict(list)
-    for picture in pictures:
-        folders = [name for name in source.folders(picture.path) if not split_named(name)]
-        members[folders[-1] if folders else ONE_CLASS].append(picture)
+    for image in images:
+        folders = [name for name in source.folders(image.path) if not split_named(name)]
+        members[folders[-1] if folders else ONE_CLASS].append(image)
     # Folders such as part01 and part02 are specimens, not classes.
     are_classes = by_folder or len({re.sub(r"\d+", "", folder) for folder in members}) == len(members)
     shared = next(iter(members))[: shared_length(*members)] if len(members) > 1 else ""
@@ -124,13 +124,13 @@ def _named_by_folder(
         name = (
             (folder.removeprefix(prefix) or folder) if are_classes and by_folder is not False else ONE_CLASS
         )
-        # In a folder of one defect, a picture with nothing painted is not thereby sound.
+        # In a folder of one defect, an image with nothing painted is not thereby sound.
         is_defect = are_classes and len(members) > 1 and 2 * sum(bool(p.marks) for p in inside) > len(inside)
-        for picture in inside:
-            if is_defect and not picture.marks:
-                missed.append(picture.name)
+        for image in inside:
+            if is_defect and not image.marks:
+                missed.append(image.name)
             else:
-                named.append(replace(picture, marks=tuple(replace(m, name=name) for m in picture.marks)))
+                named.append(replace(image, marks=tuple(replace(m, name=name) for m in image.marks)))
     if missed:
         source.notes.append(f"{len(missed)} empty masks in a class's folder are left out: {some(missed)}")
     return tuple(named)

@@ -1,4 +1,4 @@
-"""Labelled pictures, whatever format they came in."""
+"""Labelled images, whatever format they came in."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,9 +23,9 @@ class Mark:
 
 @dataclass(frozen=True)
 class LabelledPicture:
-    """A picture with no marks is a negative. A `group` is one object or scene, and is never split.
+    """An image with no marks is a negative. A `group` is one object or scene, and is never split.
 
-    `name` is the picture's place in its data set, such as `cavity/12.jpg`. `extra` is the application's
+    `name` is the image's place in its data set, such as `cavity/12.jpg`. `extra` is the application's
     own, and is stored as JSON.
     """
 
@@ -55,17 +55,17 @@ class LabelSet:
     credit: dict[str, Any] = field(default_factory=dict)
 
     def part(self, split: str) -> tuple[LabelledPicture, ...]:
-        return tuple(picture for picture in self.pictures if picture.split == split)
+        return tuple(image for image in self.pictures if image.split == split)
 
-    def labels(self, picture: LabelledPicture) -> np.ndarray:
-        """The class index of each of the picture's boxes."""
-        return np.array([self.classes.index(mark.name) for mark in picture.marks], np.int64)
+    def labels(self, image: LabelledPicture) -> np.ndarray:
+        """The class index of each of the image's boxes."""
+        return np.array([self.classes.index(mark.name) for mark in image.marks], np.int64)
 
-    def presence(self, pictures: Sequence[LabelledPicture]) -> np.ndarray:
-        """Pictures x (classes + 1): whether each shows each class and, last, whether it shows none."""
-        shown = np.zeros((len(pictures), len(self.classes) + 1), bool)
-        for row, picture in zip(shown, pictures, strict=True):
-            row[self.labels(picture) if picture.marks else -1] = True
+    def presence(self, images: Sequence[LabelledPicture]) -> np.ndarray:
+        """Images x (classes + 1): whether each shows each class and, last, whether it shows none."""
+        shown = np.zeros((len(images), len(self.classes) + 1), bool)
+        for row, image in zip(shown, images, strict=True):
+            row[self.labels(image) if image.marks else -1] = True
         return shown
 
 

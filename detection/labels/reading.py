@@ -24,9 +24,9 @@ def read_labels(
     classes: Sequence[str] = (),
     mask_classes_by_folder: bool | None = None,
 ) -> LabelSet:
-    """The labelled pictures in a folder, by name, with the groups and the split that come with them.
+    """The labelled images in a folder, by name, with the groups and the split that come with them.
 
-    Renaming two classes to one name joins them. A dropped class loses its boxes and keeps its pictures.
+    Renaming two classes to one name joins them. A dropped class loses its boxes and keeps its images.
     `classes` fixes the names and their order. A `LabelError` lists every fault at once.
     """
     if not Path(folder).is_dir():
@@ -35,8 +35,8 @@ def read_labels(
     format, files = _label_files(source, format)
     options = {"by_folder": mask_classes_by_folder} if format == "masks" else {}
     labels = FORMATS[format].read(source, files, **options)
-    pictures = sorted(with_given_split(source, _once_each(source, labels.pictures)), key=lambda p: p.name)
-    labels = resolve_classes(source, replace(labels, pictures=tuple(pictures)), rename or {}, drop, classes)
+    images = sorted(with_given_split(source, _once_each(source, labels.pictures)), key=lambda p: p.name)
+    labels = resolve_classes(source, replace(labels, pictures=tuple(images)), rename or {}, drop, classes)
     source.stop_at_faults()
     if turned := [p.name for p in labels.pictures if p.marks and p.path in source.turned_unchecked]:
         source.notes.append(
@@ -46,24 +46,22 @@ def read_labels(
     return replace(labels, notes=tuple(source.notes))
 
 
-def _once_each(source: LabelFolder, pictures: Sequence[LabelledPicture]) -> list[LabelledPicture]:
+def _once_each(source: LabelFolder, images: Sequence[LabelledPicture]) -> list[LabelledPicture]:
     """Copies of a label file count once. Files that disagree about an image are a fault."""
     kept: dict[str, LabelledPicture] = {}
     copied = []
-    for picture in pictures:
-        if (first := kept.setdefault(picture.name, picture)) is picture:
+    for image in images:
+        if (first := kept.setdefault(image.name, image)) is image:
             continue
         boxes = (
-            {(folded(m.name), tuple(round(x, 1) for x in m.box)) for m in p.marks} for p in (first, picture)
+            {(folded(m.name), tuple(round(x, 1) for x in m.box)) for m in p.marks} for p in (first, image)
         )
         if next(boxes) != next(boxes):
-            source.faults.append(f"{picture.name}: it is labelled twice over, with different boxes")
-        elif any(len({getattr(p, key) for p in (first, picture)} - {None}) > 1 for key in ("split", "group")):
-            source.faults.append(f"{picture.name}: it is labelled twice over, in different splits or groups")
-        kept[picture.name] = replace(
-            first, split=first.split or picture.split, group=first.group or picture.group
-        )
-        copied.append(picture.name)
+            source.faults.append(f"{image.name}: it is labelled twice over, with different boxes")
+        elif any(len({getattr(p, key) for p in (first, image)} - {None}) > 1 for key in ("split", "group")):
+            source.faults.append(f"{image.name}: it is labelled twice over, in different splits or groups")
+        kept[image.name] = replace(first, split=first.split or image.split, group=first.group or image.group)
+        copied.append(image.name)
     if copied := list(dict.fromkeys(copied)):
         source.notes.append(
             f"{len(copied)} images have the same labels twice, which count once: {some(copied)}"

@@ -1,4 +1,4 @@
-"""A folder of pictures and labels, and the faults met in reading it."""
+"""A folder of images and labels, and the faults met in reading it."""
 
 import glob
 import math
@@ -58,12 +58,12 @@ class LabelFolder:
         self.notes: list[str] = []
         #: Images with an EXIF rotation, whose labels state no size that shows which way up they were drawn.
         self.turned_unchecked: set[Path] = set()
-        self.set_pictures(self.with_suffix(*SUFFIXES))
+        self.set_images(self.with_suffix(*SUFFIXES))
 
-    def set_pictures(self, pictures: Sequence[Path]) -> None:
-        self.pictures = pictures
+    def set_images(self, images: Sequence[Path]) -> None:
+        self.images = images
         self._by_stem = defaultdict(list)
-        for path in pictures:
+        for path in images:
             self._by_stem[folded(path.stem)].append(path)
 
     def with_suffix(self, *suffixes: str) -> list[Path]:
@@ -95,16 +95,16 @@ class LabelFolder:
         if self.faults:
             raise LabelError(*dict.fromkeys(self.faults))
 
-    def has_picture(self, stem: str) -> bool:
+    def has_image(self, stem: str) -> bool:
         return folded(stem) in self._by_stem
 
-    def picture_beside(self, label: Path, stem: str | None = None) -> Path:
-        """The picture that a label file belongs to: the one of its name, in the most similar folder."""
+    def image_beside(self, label: Path, stem: str | None = None) -> Path:
+        """The image that a label file belongs to: the one of its name, in the most similar folder."""
         stem = stem or label.stem
         return self._nearest(self._by_stem.get(folded(stem), []), label, stem)
 
-    def picture_named(self, name: str, listed_in: Path) -> Path:
-        """The picture that a list means. The name may be that on another machine, or lack its suffix."""
+    def image_named(self, name: str, listed_in: Path) -> Path:
+        """The image that a list means. The name may be that on another machine, or lack its suffix."""
         parts = folded(name).replace("\\", "/").split("/")
         stem, suffix = os.path.splitext(parts[-1])  # noqa: PTH122 (a name, not a path)
         if suffix in SUFFIXES:
@@ -122,7 +122,7 @@ class LabelFolder:
 
     def _nearest(self, found: list[Path], other: Path, name: str) -> Path:
         if not found:
-            raise ValueError(f"there is no picture '{name}'")
+            raise ValueError(f"there is no image '{name}'")
         if len(found) == 1:
             return found[0]
         split = self.split_of(other) or split_named(other.stem)
@@ -138,8 +138,8 @@ class LabelFolder:
             raise ValueError(f"'{name}' could be any of {some([self.name(path) for path in best])}")
         return best[0]
 
-    def picture(self, path: Path, stated_size: Sequence[float] = (0, 0)) -> LabelledPicture:
-        """The picture with no marks yet. A tool that did not know the size states 0."""
+    def image(self, path: Path, stated_size: Sequence[float] = (0, 0)) -> LabelledPicture:
+        """The image with no marks yet. A tool that did not know the size states 0."""
         width, height, orientation = image_header(path)
         if orientation > 4 and tuple(stated_size) == (height, width) != (width, height):
             raise ValueError(
@@ -157,17 +157,15 @@ class LabelFolder:
         return LabelledPicture(path, self.name(path), width, height, split=self.split_of(path))
 
     def unlabelled(self, labelled: Sequence[LabelledPicture]) -> list[LabelledPicture]:
-        """The other pictures, as negatives: labelling tools write no file where there is no object."""
-        known, rest = {picture.path for picture in labelled}, []
-        for path in self.pictures:
+        """The other images, as negatives: labelling tools write no file where there is no object."""
+        known, rest = {image.path for image in labelled}, []
+        for path in self.images:
             if path not in known:
                 with self.checking(path):
-                    rest.append(self.picture(path))
+                    rest.append(self.image(path))
         if rest:
-            names = some([picture.name for picture in rest])
-            self.notes.append(
-                f"{len(rest)} pictures have no label file and count as showing nothing: {names}"
-            )
+            names = some([image.name for image in rest])
+            self.notes.append(f"{len(rest)} images have no label file and count as showing nothing: {names}")
         return rest
 
 
@@ -196,18 +194,18 @@ def number(text: str) -> float:
 
 
 def checked_mark(
-    picture: LabelledPicture, name: str, box: Sequence[float], segmentation: object = None
+    image: LabelledPicture, name: str, box: Sequence[float], segmentation: object = None
 ) -> Mark:
-    """A mark cut to its picture, which rounding or a slipped hand lets it overshoot a little."""
+    """A mark cut to its image, which rounding or a slipped hand lets it overshoot a little."""
     x0, y0, x1, y1 = box
-    what, sides = f"the box ({x0:g}, {y0:g}) to ({x1:g}, {y1:g})", (picture.width, picture.height) * 2
+    what, sides = f"the box ({x0:g}, {y0:g}) to ({x1:g}, {y1:g})", (image.width, image.height) * 2
     if not name.strip():
         raise ValueError(f"{what} has no class name")
     if not all(map(math.isfinite, box)):
         raise ValueError(f"{what} is not finite")
     cut = tuple(float(min(max(value, 0), side)) for value, side in zip(box, sides, strict=True))
     if any(abs(a - b) > 2 + 0.05 * side for a, b, side in zip(box, cut, sides, strict=True)):
-        raise ValueError(f"{what} reaches outside the picture of {picture.width} x {picture.height} pixels")
+        raise ValueError(f"{what} reaches outside the image of {image.width} x {image.height} pixels")
     if cut[2] <= cut[0] or cut[3] <= cut[1]:
         raise ValueError(f"{what} has no area")
     return Mark(name.strip(), cut, segmentation or None)

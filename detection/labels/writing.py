@@ -21,23 +21,23 @@ _SAMPLES = 24
 
 
 def write_dataset(labels: LabelSet, folder: str | Path) -> None:
-    """Copy the pictures, with their labels, to a new or empty folder, which appears whole or not at all."""
+    """Copy the images, with their labels, to a new or empty folder, which appears whole or not at all."""
     folder = Path(folder).resolve()
     check_free(folder)
     if faults := _faults(labels):
         raise LabelError(*faults)
-    # Pictures that all lie in one folder, which is often images/ itself, do not need it again.
+    # Images that all lie in one folder, which is often images/ itself, do not need it again.
     shared = shared_length(*(PurePosixPath(p.name).parts[:-1] for p in labels.pictures))
     names = {p.name: "/".join(("images", *PurePosixPath(p.name).parts[shared:])) for p in labels.pictures}
     with atomic_path(folder) as draft:
         (draft / "annotations").mkdir(parents=True)
-        for picture in labels.pictures:
-            (draft / names[picture.name]).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(picture.path, draft / names[picture.name])
+        for image in labels.pictures:
+            (draft / names[image.name]).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(image.path, draft / names[image.name])
         for split in filter(labels.part, SPLITS):
             content = json.dumps(_coco(labels, split, names))
             (draft / "annotations" / f"{split}.json").write_text(content, "ascii")
-        draw_sheet([_panel(labels, picture) for picture in _samples(labels)], draft / SHEET_NAME)
+        draw_sheet([_panel(labels, image) for image in _samples(labels)], draft / SHEET_NAME)
         if folder.exists():
             folder.rmdir()
 
@@ -49,35 +49,35 @@ def check_free(folder: Path) -> None:
 
 def _faults(labels: LabelSet) -> list[str]:
     """Labels that a program put together have not been through a reader's checks."""
-    faults = leaks(labels.pictures) if labels.pictures else ["There are no pictures to write"]
-    times = Counter(picture.name.casefold() for picture in labels.pictures)
-    for picture in labels.pictures:
+    faults = leaks(labels.pictures) if labels.pictures else ["There are no images to write"]
+    times = Counter(image.name.casefold() for image in labels.pictures)
+    for image in labels.pictures:
         try:
-            if picture.split not in SPLITS:
-                raise ValueError(f"its split is {picture.split}, not one of {', '.join(SPLITS)}")
-            if times[picture.name.casefold()] > 1:
-                raise ValueError("another picture has that name")
-            if Path(picture.name).anchor or any(part.startswith(".") for part in Path(picture.name).parts):
+            if image.split not in SPLITS:
+                raise ValueError(f"its split is {image.split}, not one of {', '.join(SPLITS)}")
+            if times[image.name.casefold()] > 1:
+                raise ValueError("another image has that name")
+            if Path(image.name).anchor or any(part.startswith(".") for part in Path(image.name).parts):
                 raise ValueError("its name must be a path inside the data set, and not hidden")
-            if Path(picture.name).suffix.lower() != picture.path.suffix.lower():
-                raise ValueError(f"its name must end as its file's does, in {picture.path.suffix}")
-            for mark in picture.marks:
-                checked_mark(picture, mark.name, mark.box)
+            if Path(image.name).suffix.lower() != image.path.suffix.lower():
+                raise ValueError(f"its name must end as its file's does, in {image.path.suffix}")
+            for mark in image.marks:
+                checked_mark(image, mark.name, mark.box)
                 if mark.name not in labels.classes:
                     raise ValueError(f"the class '{mark.name}' is none of {', '.join(labels.classes)}")
         except ValueError as error:
-            faults.append(f"{picture.name}: {error}")
+            faults.append(f"{image.name}: {error}")
     return faults
 
 
 def _coco(labels: LabelSet, split: str, names: dict[str, str]) -> dict[str, Any]:
     images: list[dict] = []
     annotations: list[dict] = []
-    for index, picture in enumerate(labels.part(split), 1):
-        size = {"width": int(picture.width), "height": int(picture.height)}
-        own = {"group": picture.group, "extra": picture.extra}
-        images.append({"id": index, "file_name": names[picture.name], **size, **own})
-        for mark in picture.marks:
+    for index, image in enumerate(labels.part(split), 1):
+        size = {"width": int(image.width), "height": int(image.height)}
+        own = {"group": image.group, "extra": image.extra}
+        images.append({"id": index, "file_name": names[image.name], **size, **own})
+        for mark in image.marks:
             x0, y0, x1, y1 = map(float, mark.box)
             annotations.append(
                 {
@@ -106,6 +106,6 @@ def _samples(labels: LabelSet) -> list[LabelledPicture]:
     return [labels.pictures[index] for index in sorted(list(kinds)[:_SAMPLES], key=kinds.__getitem__)]
 
 
-def _panel(labels: LabelSet, picture: LabelledPicture) -> Panel:
-    names, caption = [mark.name for mark in picture.marks], f"{picture.split}: {picture.path.name}"
-    return Panel(read_picture(picture.path), caption, picture.boxes, labels.labels(picture), names)
+def _panel(labels: LabelSet, image: LabelledPicture) -> Panel:
+    names, caption = [mark.name for mark in image.marks], f"{image.split}: {image.path.name}"
+    return Panel(read_picture(image.path), caption, image.boxes, labels.labels(image), names)

@@ -1,4 +1,4 @@
-"""YOLO's text: one file for each picture, with a line for each box or polygon, in shares of its sides."""
+"""YOLO's text: one file for each image, with a line for each box or polygon, in shares of its sides."""
 
 import re
 from dataclasses import replace
@@ -18,36 +18,36 @@ def label_files(source: LabelFolder) -> list[Path]:
     for path in source.with_suffix(".txt"):
         with source.checking(path):
             if not is_class_list(path) and (
-                source.has_picture(path.stem) or _STARTS_WITH_BOX.match(read_bytes(path))
+                source.has_image(path.stem) or _STARTS_WITH_BOX.match(read_bytes(path))
             ):
                 files.append(path)
     return files
 
 
 def read(source: LabelFolder, files: list[Path]) -> LabelSet:
-    lists, pictures = class_lists(source), []
+    lists, images = class_lists(source), []
     if not lists:
         source.notes.append("No data.yaml, classes.txt or .names file names the classes, so numbers do")
     for path in files:
         # LabelImg leaves a list in each folder, and their orders can differ.
         nearest = max(lists, key=lambda other: _nearness(other, path), default=None)
         with source.checking(path):
-            picture, marks = source.picture(source.picture_beside(path)), []
+            image, marks = source.image(source.image_beside(path)), []
             for line_number, line in filled_lines(path):
                 with source.checking(path, f"line {line_number}"):
-                    marks.append(_mark(picture, line, lists[nearest] if nearest else None))
-            pictures.append(replace(picture, marks=tuple(marks)))
+                    marks.append(_mark(image, line, lists[nearest] if nearest else None))
+            images.append(replace(image, marks=tuple(marks)))
     classes = [name for names in lists.values() for name in names] or sorted(
-        {mark.name for picture in pictures for mark in picture.marks}, key=int
+        {mark.name for image in images for mark in image.marks}, key=int
     )
-    return LabelSet(tuple(classes), (*pictures, *source.unlabelled(pictures)))
+    return LabelSet(tuple(classes), (*images, *source.unlabelled(images)))
 
 
 def _nearness(class_list: Path, label: Path) -> tuple[int, int]:
     return shared_length(class_list.parent.parts, label.parent.parts), -len(class_list.parts)
 
 
-def _mark(picture: LabelledPicture, line: str, names: list[str] | None) -> Mark:
+def _mark(image: LabelledPicture, line: str, names: list[str] | None) -> Mark:
     cells = re.split(r",?[\s;]+", line.partition("#")[0].strip(" \t,;"))
     index, *values = map(number, cells if len(cells) > 1 else cells[0].split(","))
     if len(values) != 4 and (len(values) < 6 or len(values) % 2):
@@ -56,9 +56,9 @@ def _mark(picture: LabelledPicture, line: str, names: list[str] | None) -> Mark:
         known = "from 0" if names is None else f"from 0 to {len(names) - 1}, as the class list has"
         raise ValueError(f"class {index:g} is not a whole number {known}")
     if max(values) > 2:
-        raise ValueError(f"{max(values):g} is not a share of the picture's side, from 0 to 1")
+        raise ValueError(f"{max(values):g} is not a share of the image's side, from 0 to 1")
     name = str(int(index)) if names is None else names[int(index)]
-    points = np.reshape(values, (-1, 2)) * (picture.width, picture.height)
+    points = np.reshape(values, (-1, 2)) * (image.width, image.height)
     if len(points) == 2:
-        return checked_mark(picture, name, [*(points[0] - points[1] / 2), *(points[0] + points[1] / 2)])
-    return checked_mark(picture, name, [*points.min(0), *points.max(0)], [points.ravel().round(2).tolist()])
+        return checked_mark(image, name, [*(points[0] - points[1] / 2), *(points[0] + points[1] / 2)])
+    return checked_mark(image, name, [*points.min(0), *points.max(0)], [points.ravel().round(2).tolist()])

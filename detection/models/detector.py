@@ -90,7 +90,7 @@ class YOLOv5(SingleStageDetector):
             return self.bbox_head.detect(self.extract_feat(inputs), [tiles.shape[1:]] * len(tiles))
 
         images = normalise.undo(batch_inputs).round().clamp(0, 255).byte().permute(0, 2, 3, 1).cpu().numpy()
-        predict_tiled(predict_tiles, images, batch_data_samples)
+        predict_tiled(predict_tiles, list(images), batch_data_samples)
         return batch_data_samples
 
 

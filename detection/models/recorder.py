@@ -57,7 +57,7 @@ def record(detector: nn.Module, layers: Sequence[str], outputs: bool) -> Iterato
                 f"{type(detector).__name__} has two stages: set distiller.output.weight to 0."
             )
         if outputs:
-            hooks.enter_context(detector.bbox_head.register_forward_hook(keep_outputs))
+            hooks.enter_context(_find(detector, "bbox_head").register_forward_hook(keep_outputs))
         yield recording
     recording.features = [x for found in maps.values() for x in found]
 

@@ -17,10 +17,10 @@ METADATA_KEY = "model_card"
 
 @dataclass(frozen=True)
 class ModelCard:
-    """`tile_size` is the (height, width) trained on, and a picture's sides are multiples of `stride`.
+    """`tile_size` is the (height, width) trained on, and an image's sides are multiples of `stride`.
 
-    `preprocessing` belongs to the application: it says how that makes pictures for this model.
-    `framing` says how a picture file becomes tiles, if the model learnt from such files.
+    `preprocessing` belongs to the application: it says how that makes images for this model.
+    `framing` says how an image file becomes tiles, if the model learnt from such files.
     `harmless` are the classes that are no reason to reject a part, such as the part itself.
     With `second_look`, a tile with a box is seen again mirrored, and the two scores are averaged.
     A tile whose best score is `doubtful` (from, to) is averaged with its `mirrors`: "x", "y" or "xy".

@@ -1,4 +1,4 @@
-"""How a picture of any size becomes a model's tiles.
+"""How an image of any size becomes a model's tiles.
 
 Training, validation and the deployed model all use these functions, so the model sees what it learnt from.
 """
@@ -14,13 +14,13 @@ from detection.errors import DetectionError
 from detection.runtime.pictures import as_image
 
 MODES = ("fit", "stretch", "tiles")
-#: A levelled picture keeps highlights of up to 2.7 times its median.
+#: A levelled image keeps highlights of up to 2.7 times its median.
 _LEVELLING_GAMMA = 0.7
 
 
 @dataclass(frozen=True)
 class ImageFrame:
-    """A tile's pixels. They show the picture's `window` (x0, y0, x1, y1), enlarged by `zoom` (x, y)."""
+    """A tile's pixels. They show the image's `window` (x0, y0, x1, y1), enlarged by `zoom` (x, y)."""
 
     pixels: np.ndarray
     window: tuple[float, float, float, float]
@@ -29,11 +29,11 @@ class ImageFrame:
 
 @dataclass(frozen=True)
 class Framing:
-    """`fit` shrinks or enlarges the picture into one tile, and `stretch` fills the tile with it.
+    """`fit` shrinks or enlarges the image into one tile, and `stretch` fills the tile with it.
 
     `tiles` covers it, `scale` times its size, with tiles that share at least `overlap` of their side.
-    What a picture leaves of a tile, to the right and below, has the colour `fill`.
-    A `levelled` picture is grey with its median at 128, so that neither colour nor exposure counts.
+    What an image leaves of a tile, to the right and below, has the colour `fill`.
+    A `levelled` image is grey with its median at 128, so that neither colour nor exposure counts.
     """
 
     mode: str = "fit"
@@ -52,20 +52,20 @@ class Framing:
         if self.mode != "tiles" and (self.scale, self.overlap) != (Framing.scale, Framing.overlap):
             raise DetectionError(f"A framing's scale and overlap have no effect in the mode '{self.mode}'.")
 
-    def resize(self, picture: np.ndarray, tile_size: Sequence[int]) -> tuple[np.ndarray, tuple[float, float]]:
-        """The picture at the model's scale, and the factors (x, y) that took it there."""
-        shape = np.array(picture.shape[:2])
+    def resize(self, image: np.ndarray, tile_size: Sequence[int]) -> tuple[np.ndarray, tuple[float, float]]:
+        """The image at the model's scale, and the factors (x, y) that took it there."""
+        shape = np.array(image.shape[:2])
         filling = np.divide(tile_size, shape)
         factors = {"fit": filling.min(), "stretch": filling, "tiles": self.scale}[self.mode]
         height, width = np.maximum(np.round(shape * factors), 1).astype(int).tolist()
-        zoom = (width / picture.shape[1], height / picture.shape[0])
+        zoom = (width / image.shape[1], height / image.shape[0])
         if zoom != (1, 1) or self.levelled:
-            image = _levelled(as_image(picture).convert("L")) if self.levelled else as_image(picture)
-            picture = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR).convert("RGB"))
-        return picture, zoom
+            source = _levelled(as_image(image).convert("L")) if self.levelled else as_image(image)
+            image = np.asarray(source.resize((width, height), Image.Resampling.BILINEAR).convert("RGB"))
+        return image, zoom
 
     def corners(self, shape: Sequence[int], tile_size: Sequence[int]) -> list[tuple[int, int]]:
-        """The (x, y) of each tile's corner in a resized picture of `shape`, row by row."""
+        """The (x, y) of each tile's corner in a resized image of `shape`, row by row."""
         ys, xs = (
             tile_starts(n, side, round(self.overlap * side))
             for n, side in zip(shape, tile_size, strict=False)
@@ -87,9 +87,9 @@ class Framing:
         window = (x / zoom[0], y / zoom[1], (x + part.shape[1]) / zoom[0], (y + len(part)) / zoom[1])
         return ImageFrame(pixels, window, zoom)
 
-    def frames(self, picture: np.ndarray, tile_size: Sequence[int]) -> Iterator[ImageFrame]:
-        """Every tile of a uint8 picture, H x W x 3."""
-        return self.tiles(*self.resize(picture, tile_size), tile_size)
+    def frames(self, image: np.ndarray, tile_size: Sequence[int]) -> Iterator[ImageFrame]:
+        """Every tile of a uint8 image, H x W x 3."""
+        return self.tiles(*self.resize(image, tile_size), tile_size)
 
     def tiles(
         self, resized: np.ndarray, zoom: tuple[float, float], tile_size: Sequence[int]

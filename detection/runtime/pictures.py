@@ -16,14 +16,14 @@ _KINDS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
 #: Levelling clips what is brighter than this in any case.
 _HIGHLIGHT_MEDIANS = 3
 
-# Pillow remarks on large pictures and odd tags. Threads read pictures, so `catch_warnings` cannot be used.
+# Pillow remarks on large images and odd tags. Threads read images, so `catch_warnings` cannot be used.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def png_twins(pictures: Sequence[Path]) -> set[Path]:
-    """Each NAME.png that lies beside another picture of that name, as a label mask does."""
-    others = {path.with_suffix("") for path in pictures if path.suffix.lower() != ".png"}
-    return {path for path in pictures if path.suffix.lower() == ".png" and path.with_suffix("") in others}
+def png_twins(images: Sequence[Path]) -> set[Path]:
+    """Each NAME.png that lies beside another image of that name, as a label mask does."""
+    others = {path.with_suffix("") for path in images if path.suffix.lower() != ".png"}
+    return {path for path in images if path.suffix.lower() == ".png" and path.with_suffix("") in others}
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def as_image(pixels: np.ndarray) -> Image.Image:
 
 
 def _in_8_bits(levels: np.ndarray, path: str | Path, any_exposure: bool) -> np.ndarray:
-    # Cameras save 12 bits in 16-bit files. Stretching each picture to its own range would hide its exposure.
+    # Cameras save 12 bits in 16-bit files. Stretching each image to its own range would hide its exposure.
     ranges = [
         top for top in (1, 255, 4095, 65535) if levels.max() <= top and (top > 1 or levels.dtype.kind == "f")
     ]

@@ -36,15 +36,15 @@ class Session:
             ) from error
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
-    def run(self, pictures: np.ndarray) -> np.ndarray:
-        return self.outputs(pictures)[0]
+    def run(self, images: np.ndarray) -> np.ndarray:
+        return self.outputs(images)[0]
 
-    def outputs(self, pictures: np.ndarray) -> list[np.ndarray]:
-        return self._session.run(None, {"pictures": np.ascontiguousarray(pictures)})
+    def outputs(self, images: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(None, {"pictures": np.ascontiguousarray(images)})
 
 
 class Predictor:
-    """Runs a model file on batches of uint8 pictures, N x H x W x 3, on `threads` cores (default: all)."""
+    """Runs a model file on batches of uint8 images, N x H x W x 3, on `threads` cores (default: all)."""
 
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         self._session = Session(path, threads)

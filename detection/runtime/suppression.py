@@ -14,7 +14,7 @@ DEFAULT_OVERLAP = {"nms": 0.45, "rwnms": 0.3}
 
 @dataclass(frozen=True)
 class Detections:
-    """One picture's boxes (n x 4: x0, y0, x1, y1 in pixels), scores and class indices, best first."""
+    """One image's boxes (n x 4: x0, y0, x1, y1 in pixels), scores and class indices, best first."""
 
     boxes: np.ndarray
     scores: np.ndarray
@@ -48,9 +48,9 @@ class Suppression:
             raise DetectionError(f"Suppression method '{self.method}' is unknown: use 'nms' or 'rwnms'.")
 
     def select(self, candidates: np.ndarray, shape: tuple[int, int], score_threshold: float) -> Detections:
-        """Pick the detections in a picture of `shape` (height, width) from its decoded candidates.
+        """Pick the detections in an image of `shape` (height, width) from its decoded candidates.
 
-        A candidate is (x0, y0, x1, y1, objectness, class probabilities). Boxes are cut to the picture.
+        A candidate is (x0, y0, x1, y1, objectness, class probabilities). Boxes are cut to the image.
         """
         candidates = candidates[candidates[:, 4] >= score_threshold]
         height, width = shape

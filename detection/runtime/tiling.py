@@ -1,4 +1,4 @@
-"""A picture of any width, seen through overlapping tiles, with each object found once."""
+"""An image of any width, seen through overlapping tiles, with each object found once."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _SEAM_IOU = 0.2
 
 @dataclass(frozen=True)
 class TileWindow:
-    """What one tile saw, in the whole picture's pixels."""
+    """What one tile saw, in the whole image's pixels."""
 
     start: float
     stop: float
@@ -32,7 +32,7 @@ def scan(
     overlap: int,
     score_threshold: float,
 ) -> Iterator[TileWindow]:
-    """Run the model along a picture one tile high, whose `columns(start, stop)` are asked for as needed."""
+    """Run the model along an image one tile high, whose `columns(start, stop)` are asked for as needed."""
     tile_width = predictor.card.tile_size[1]
     starts = tile_starts(width, tile_width, overlap)
     for first in range(0, len(starts), _TILES_PER_BATCH):

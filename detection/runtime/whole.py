@@ -1,4 +1,4 @@
-"""What a model finds in a whole picture, however many tiles that takes."""
+"""What a model finds in a whole image, however many tiles that takes."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -26,21 +26,21 @@ class TilePredictor(Protocol):
 
 def detect(
     predictor: TilePredictor,
-    picture: np.ndarray,
+    image: np.ndarray,
     score_threshold: float | None = None,
     wrap: str | None = None,
 ) -> Detections:
-    """Boxes in the pixels of a uint8 picture, H x W x 3, framed as the model's card says.
+    """Boxes in the pixels of a uint8 image, H x W x 3, framed as the model's card says.
 
-    With `wrap` ("x" or "y") the picture is a cylinder unrolled along that axis. An object across the seam is
-    then one box, which ends beyond the picture's far edge.
+    With `wrap` ("x" or "y") the image is a cylinder unrolled along that axis. An object across the seam is
+    then one box, which ends beyond the image's far edge.
     """
     framing = predictor.card.framing
     if framing is None:
-        raise DetectionError("This model was not trained on picture files: its card has no framing.")
+        raise DetectionError("This model was not trained on image files: its card has no framing.")
     if wrap is not None:
-        return _detect_round(predictor, framing, picture, score_threshold, wrap)
-    frames = framing.frames(picture, predictor.card.tile_size)
+        return _detect_round(predictor, framing, image, score_threshold, wrap)
+    frames = framing.frames(image, predictor.card.tile_size)
     return detect_in_frames(lambda tiles: predictor.predict(tiles, score_threshold), [frames])[0]
 
 
@@ -58,7 +58,7 @@ def detect_in_frames(
 
 
 def merge(seen: Iterable[tuple[Sequence[float], Detections]]) -> Detections:
-    """Join the boxes of one picture's windows. Each box has the picture's scale and its window's origin."""
+    """Join the boxes of one image's windows. Each box has the image's scale and its window's origin."""
     placed = []
     for (x0, y0, x1, y1), found in sorted(seen, key=lambda pair: (pair[0][1], pair[0][0])):
         boxes = np.clip(found.boxes + np.array([x0, y0] * 2), [x0, y0] * 2, [x1, y1] * 2)
@@ -84,14 +84,14 @@ def _shifted(found: Detections, along: float | np.ndarray) -> Detections:
 
 
 def _detect_round(
-    predictor: TilePredictor, framing: Framing, picture: np.ndarray, score_threshold: float | None, wrap: str
+    predictor: TilePredictor, framing: Framing, image: np.ndarray, score_threshold: float | None, wrap: str
 ) -> Detections:
     if wrap not in ("x", "y") or framing.mode != "tiles":
         raise DetectionError("Wrapping needs an axis, x or y, and a model that was trained on tiles.")
     axis = "yx".index(wrap)
-    turn = picture.shape[axis]
+    turn = image.shape[axis]
     margin = min(round(predictor.card.tile_size[axis] / framing.scale), turn) // 2
-    extended = picture.take(np.arange(-margin, turn + margin), axis, mode="wrap")
+    extended = image.take(np.arange(-margin, turn + margin), axis, mode="wrap")
     along_x = (lambda found: found) if wrap == "x" else _transposed
     found = _shifted(along_x(detect(predictor, extended, score_threshold)), -margin)
     # Two turns laid end to end meet as any two tiles do. The turn round that seam holds each object once.

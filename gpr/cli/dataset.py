@@ -38,7 +38,7 @@ def _renamings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...
     type=click.Choice(["folder", "one"]),
     help="Whether each folder of masks is a class. [default: yes, unless they are numbered]",
 )
-@click.option("--group-by", metavar="folder|REGEX", help="What the pictures of one object have in common.")
+@click.option("--group-by", metavar="folder|REGEX", help="What the images of one object have in common.")
 @click.option(
     "--val", type=Between(0.01, 0.9), default=0.2, show_default=True, help="Share, if none is given."
 )
@@ -57,7 +57,7 @@ def dataset(
     test: float,
     seed: int,
 ) -> None:
-    """Make a data set of a reviewed output folder, or of pictures with COCO, YOLO, VOC or mask labels."""
+    """Make a data set of a reviewed output folder, or of images with COCO, YOLO, VOC or mask labels."""
     from detection.labels import LabelError, read_labels, split_labels, write_dataset
     from detection.labels.writing import SHEET_NAME, check_free
     from gpr.survey.inference.store import Store
@@ -86,8 +86,8 @@ def dataset(
                     classes=order,
                     mask_classes_by_folder=mask_classes == "folder" if mask_classes else None,
                 )
-                if not any(picture.marks for picture in labels.pictures):
-                    raise LabelError(f"{source}: no picture has a labelled object")
+                if not any(image.marks for image in labels.pictures):
+                    raise LabelError(f"{source}: no image has a labelled object")
                 labels = split_labels(labels, val=val, test=test, group_by=group_by, seed=seed)
             if out:
                 write_dataset(labels, out)
@@ -109,9 +109,9 @@ def _print_counts(labels: "LabelSet") -> None:
 
     parts = {split: part for split in SPLITS if (part := labels.part(split))}
     table = Table("", *(Column(split, justify="right") for split in parts), box=None)
-    boxes = [Counter(mark.name for picture in part for mark in picture.marks) for part in parts.values()]
+    boxes = [Counter(mark.name for image in part for mark in image.marks) for part in parts.values()]
     rows = {
-        "Pictures": [len(part) for part in parts.values()],
+        "Images": [len(part) for part in parts.values()],
         "  with no object": [sum(not p.marks for p in part) for part in parts.values()],
         "Groups": [len({p.group or p.name for p in part}) for part in parts.values()],
         **{f"Boxes of {name}": [counts[name] for counts in boxes] for name in labels.classes},

@@ -37,7 +37,7 @@ def finetune(dataset: Path, out: Path, steps: int, teacher: Path | None) -> None
         old, new = tuning.finetune(dataset, out, steps, teacher, partial(click.echo, file=sys.stdout))
     except (DetectionError, InputError, OSError) as error:
         raise click.ClickException(str(error)) from None
-    click.echo(f"\n{'On the held-back pictures':<26}{'Packaged':>9}{'New':>6}")
+    click.echo(f"\n{'On the held-back images':<26}{'Packaged':>9}{'New':>6}")
     for name in ("found", "right_class", "missed", "false"):
         click.echo(f"{name.replace('_', ' ').capitalize():<26}{getattr(old, name):>9}{getattr(new, name):>6}")
     if new.missed + new.false >= old.missed + old.false:

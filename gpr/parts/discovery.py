@@ -1,4 +1,4 @@
-"""Which files of a folder are pictures of parts."""
+"""Which files of a folder are images of parts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,10 +11,10 @@ _MASK_SHARE = 0.8
 
 
 def find_part_images(files: Sequence[Path]) -> list[Path]:
-    """Less each label mask: a black and white NAME.png that lies beside another picture of that name."""
-    pictures = [path for path in files if path.suffix.lower() in SUFFIXES and path.is_file()]
-    masks = set(filter(_is_mask, png_twins(pictures)))
-    return [path for path in pictures if path not in masks]
+    """Less each label mask: a black and white NAME.png that lies beside another image of that name."""
+    images = [path for path in files if path.suffix.lower() in SUFFIXES and path.is_file()]
+    masks = set(filter(_is_mask, png_twins(images)))
+    return [path for path in images if path not in masks]
 
 
 def _is_mask(path: Path) -> bool:

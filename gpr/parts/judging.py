@@ -79,20 +79,20 @@ class Inspector:
         framing = self.predictor.card.framing
         return read_picture(path, any_exposure=bool(framing and framing.levelled))
 
-    def judge(self, picture: np.ndarray) -> PartVerdict:
+    def judge(self, image: np.ndarray) -> PartVerdict:
         """The verdict on uint8 RGB pixels, H x W x 3. An image unlike the model's own is not judged.
 
         Example: ``inspector.judge(inspector.read("part.png")).verdict``
         """
         card, network = self.predictor.card, _FeatureKeeper(self.predictor)
         familiarity = card.familiarity
-        fault = _shows_nothing(picture) or (familiarity and familiarity.exposure_fault(picture))
-        found = _NOTHING if fault else detect(network, picture, self.threshold, self.wrap)
+        fault = _shows_nothing(image) or (familiarity and familiarity.exposure_fault(image))
+        found = _NOTHING if fault else detect(network, image, self.threshold, self.wrap)
         if familiarity and not fault:
             fault = familiarity.texture_fault(np.mean(network.features, 0), float(np.mean(network.sharpness)))
         if fault:
-            return PartVerdict(problem=Translator()(f"parts_reason_{fault}"), shape=picture.shape[:2])
-        return PartVerdict(found.without(card.harmless, card.classes), shape=picture.shape[:2])
+            return PartVerdict(problem=Translator()(f"parts_reason_{fault}"), shape=image.shape[:2])
+        return PartVerdict(found.without(card.harmless, card.classes), shape=image.shape[:2])
 
 
 @lru_cache(4)

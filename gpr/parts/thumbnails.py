@@ -47,7 +47,7 @@ def _fitted(pixels: np.ndarray, room: tuple[int, int]) -> Image.Image:
     size = np.round(shape * np.min(room / shape)).astype(int)
     across, down = np.maximum(extent // size // 2, 1)  # two samples a pixel are enough to look at
     image = as_image(pixels[::down, ::across]).resize(size.tolist(), Image.Resampling.BILINEAR)
-    least, most = image.convert("L").getextrema()
+    least, most = np.array(image.convert("L").getextrema())
     levels = np.interp(np.arange(256), (least, most), (0, 255)) if most > least else np.arange(256)
     return Image.fromarray(levels.round().astype(np.uint8).take(np.asarray(image))).convert("RGB")
 

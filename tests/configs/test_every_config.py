@@ -21,6 +21,7 @@ CLASSES = {
     2: ("steel", "pipe"),
     4: ("edge breakage", "crack", "crack-h", "subfissure"),
 }
+TAKEN = set()
 BOX = "<bndbox><xmin>20</xmin><ymin>20</ymin><xmax>40</xmax><ymax>50</ymax></bndbox>"
 
 
@@ -82,6 +83,13 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
         config.update(work_dir=str(tmp_path / str(number)), log_level="ERROR")
         config.default_hooks.update(checkpoint=None, plots=None)
         config.custom_hooks = [dict(h, samples=16) for h in config.custom_hooks if h.type == "FitAnchorsHook"]
+        if config.model.get("backbone", {}).get("scale") == "x":  # Muon takes ten seconds on its kernels
+            config.optim_wrapper.optimizer = dict(type="SGD", lr=0.01)
+        config.update(visualizer=None)
+        parts = ("model", "train_dataloader", "optim_wrapper", "distiller", "custom_hooks")
+        if (step := str([config.get(part) for part in parts])) in TAKEN:  # stages repeat their configs
+            continue
+        TAKEN.add(step)
         hub = train(config).message_hub
         assert 0 < hub.get_scalar("train/loss").current() < np.inf
         assert 0 < hub.get_scalar("train/grad_norm").current() < np.inf

@@ -171,6 +171,8 @@ def test_stock_settings_train(example, tmp_path, options):
         ("magnet/student.py", {"data.folder": "data"}, "data has no effect"),
         ("magnet/student.py", {"train_dataloder.batch_size": 2}, "Did you mean train_dataloader"),
         ("magnet/student.py", {"distiller.teacher_config": "a.py"}, "distiller has no effect"),
+        ("magnet/student.py", {"model_card.treshold": 0.5}, "Did you mean score_threshold"),
+        ("magnet/student.py", {"train_cfg.max_epochs": 5}, "never ends"),
         ("magnet/stages.py", {"train_cfg.max_iters": 2}, "write options.train_cfg"),
         ("magnet/student.py", {"model.test_cfg.score_threshold": 0.5}, "Did you mean score_thr"),
         ("magnet/student.py", {"model.test_cfg.nms.type": "nms"}, "sigma has no effect"),

@@ -1,4 +1,4 @@
-"""Cutting an object out of one picture and blending it into another."""
+"""Cutting an object out of one image and blending it into another."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class PasteObjects(Augmentation):
     def apply(self, image: BoxedImage, results: dict, rng: np.random.Generator) -> BoxedImage | None:
         if rng.random() >= self.prob:
             return None
-        within = results.get("unpadded", np.r_[0, 0, image.pixels.shape[1::-1]])
+        within = np.array(results.get("unpadded", (0, 0, *image.pixels.shape[1::-1])))
         for _ in range(rng.integers(_MOST_PASTES) + 1):
             if cutting := self.supply(results).random_cutting(rng):
                 factors = results["random_tile"].factors(rng) if "random_tile" in results else (1, 1)
@@ -43,12 +43,12 @@ class Cutting:
     opacity: np.ndarray
     box: np.ndarray
     label: int
-    #: Whether it reaches its picture's left, top, right and bottom edge.
+    #: Whether it reaches its image's left, top, right and bottom edge.
     at_edges: np.ndarray
 
 
 def cut_out(pixels: np.ndarray, box: np.ndarray, label: int, mask: np.ndarray | None = None) -> Cutting:
-    """The object in `box`, along the outline of a `mask` of the whole picture if there is one."""
+    """The object in `box`, along the outline of a `mask` of the whole image if there is one."""
     if mask is None:
         mask = np.zeros(pixels.shape[:2], np.uint8)
         mask[int(box[1]) : int(np.ceil(box[3])), int(box[0]) : int(np.ceil(box[2]))] = 1
@@ -65,7 +65,7 @@ def paste(
 ) -> None:
     """Lay it, scaled and flipped by `factors`, on a free place in the box `within`, if there is one.
 
-    What an edge of its own picture cut off goes to the same edge, or it would end in a straight line.
+    What an edge of its own image cut off goes to the same edge, or it would end in a straight line.
     """
     old = np.array(cutting.opacity.shape[::-1])
     extent = np.maximum(np.round(old * np.abs(factors)), 1).astype(int)

@@ -1,4 +1,4 @@
-"""A random view of a labelled picture: flipped, scaled, shifted and cropped."""
+"""A random view of a labelled image: flipped, scaled, shifted and cropped."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -59,7 +59,8 @@ class PaintFlaws(Augmentation):
         ):
             return None
         for which in rng.integers(len(known), size=rng.integers(_MOST_FLAWS) + 1):
-            paint_flaw(image, *known[which], rng)
+            kind, label = known[which]
+            paint_flaw(image, kind, label, rng)
         return image
 
 

@@ -130,12 +130,12 @@ def _folder_digest(folder: str) -> str:
 
 
 def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
-    source, budget = config.get("load_from"), {"steps": 0, "pictures": 0, "minutes": 0.0}
+    source, budget = config.get("load_from"), {"steps": 0, "images": 0, "minutes": 0.0}
     if stage.train:
         runner = train(config, resume=True)
         source = Path(config.work_dir, f"iter_{runner.max_iters}.pth")
         budget["steps"] = runner.max_iters
-        budget["pictures"] = runner.max_iters * config.train_dataloader.batch_size
+        budget["images"] = runner.max_iters * config.train_dataloader.batch_size
         budget["minutes"] = float(runner.message_hub.get_scalar("train/time").data[0].sum()) / 60
     elif not source:
         raise DetectionError(f"{out.parent} is not trained, so it needs a stage to start from.")
@@ -151,7 +151,7 @@ def _train(stage: Stage, config: Config, out: Path) -> dict[str, float]:
 def _score(config: Config, folder: Path, int8: bool) -> dict[str, Any]:
     """The figures on the test data: of the model file, or of the weights of a detector that has none."""
     detector = load_detector(config, folder / WEIGHTS)[0]
-    figures = {"parameters": count_parameters(detector)}
+    figures: dict[str, Any] = {"parameters": count_parameters(detector)}
     config.work_dir = folder.as_posix()
     if isinstance(getattr(detector, "bbox_head", None), YOLOv5Head):
         figures |= _export_and_score(config, folder, int8)

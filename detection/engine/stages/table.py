@@ -9,7 +9,7 @@ from detection.evaluation.cost import latencies_ms
 #: Each figure's heading and format.
 _COLUMNS = {
     "steps": ("Steps", ",.0f"),
-    "pictures": ("Images", ",.0f"),
+    "images": ("Images", ",.0f"),
     "minutes": ("Minutes", ".1f"),
     "box/mAP50": ("mAP@0.5", ".3f"),
     "box/mAP50_95": ("mAP@0.5:0.95", ".3f"),

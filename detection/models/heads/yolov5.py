@@ -95,27 +95,25 @@ class YOLOv5Head(BaseModule):
     def loss(self, maps: Sequence[Tensor], samples: Sequence[DetDataSample]) -> dict[str, Tensor]:
         levels = self(maps)
         shapes = [x.shape[2:] for x in levels]
-        picture, boxes, labels = self._targets(samples)
+        image, boxes, labels = self._targets(samples)
         anchors = self.anchors.cpu()  # on a GPU, each of these many small steps would wait for it
         box, candidate = assign(boxes, shapes, self.strides, anchors, self.max_anchor_ratio)
         priors = make_priors(shapes, self.strides, anchors)
-        priors, picture, candidate, boxes, labels = (
-            x.to(self.anchors.device) for x in (priors, picture[box], candidate, boxes[box], labels[box])
+        priors, image, candidate, boxes, labels = (
+            x.to(self.anchors.device) for x in (priors, image[box], candidate, boxes[box], labels[box])
         )
-        return self.criterion(self.flatten(levels), priors, (picture, candidate), boxes, labels)
+        return self.criterion(self.flatten(levels), priors, (image, candidate), boxes, labels)
 
     def _targets(self, samples: Sequence[DetDataSample]) -> tuple[Tensor, Tensor, Tensor]:
-        """The batch's boxes and labels, and the picture that each is in, on the CPU."""
+        """The batch's boxes and labels, and the image that each is in, on the CPU."""
         if not all(map(is_labelled, samples)):
-            raise DetectionError(
-                "A training picture has no gt_instances.bboxes: only a distiller can use it."
-            )
+            raise DetectionError("A training image has no gt_instances.bboxes: only a distiller can use it.")
         truths = joined_truths(samples).cpu()
-        picture, boxes, labels = truths.pictures, truths.bboxes, truths.labels
+        image, boxes, labels = truths.image_index, truths.bboxes, truths.labels
         if len(unknown := labels[(labels < 0) | (labels >= self.num_classes)]):
             raise DetectionError(f"The data has label {unknown[0]}, but num_classes is {self.num_classes}.")
         has_area = (size(boxes) > 0).all(1)  # a tile's edge can cut a box down to nothing
-        return picture[has_area], boxes[has_area], labels[has_area]
+        return image[has_area], boxes[has_area], labels[has_area]
 
     def predict(
         self, maps: Sequence[Tensor], samples: Sequence[DetDataSample], rescale: bool = True

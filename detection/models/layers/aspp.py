@@ -20,7 +20,7 @@ class ASPP(nn.Module):
         for dilation in dilations:
             depthwise = Conv(in_channels, in_channels, 3, dilation=dilation, groups=in_channels)
             self.branches.append(nn.Sequential(depthwise, Conv(in_channels, half)))
-        # No batch norm: it would see one value a picture.
+        # No batch norm: it would see one value an image.
         self.whole = nn.Sequential(nn.Conv2d(in_channels, half, 1), nn.ReLU())
         self.merge = Conv(half * (len(dilations) + 2), out_channels)
 

@@ -37,7 +37,7 @@ class SpatialGate(nn.Module):
 
 @MODELS.register_module()
 class C3CSFM(C3):
-    """Its pooling spans the whole picture, so run it on tiles of the size that it was trained on."""
+    """Its pooling spans the whole image, so run it on tiles of the size that it was trained on."""
 
     def __init__(self, in_channels: int, out_channels: int, repeats: int = 1, shortcut: bool = True) -> None:
         super().__init__(in_channels, out_channels, repeats, shortcut)

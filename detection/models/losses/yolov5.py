@@ -1,4 +1,4 @@
-"""YOLOv5's training loss, for all levels and pictures at once."""
+"""YOLOv5's training loss, for all levels and images at once."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -57,17 +57,17 @@ class YOLOv5Loss(nn.Module):
     def forward(
         self, logits: Tensor, priors: Tensor, assigned: tuple[Tensor, Tensor], boxes: Tensor, labels: Tensor
     ) -> dict[str, Tensor]:
-        """`assigned` indexes `logits` by picture and candidate; `boxes` and `labels` are their targets."""
-        picture, candidate = assigned
+        """`assigned` indexes `logits` by image and candidate; `boxes` and `labels` are their targets."""
+        image, candidate = assigned
         # The floor keeps a batch with few or no boxes from giving its background a huge gradient.
         count = max(len(candidate), 3 * len(logits))
-        positives = logits[picture, candidate]
+        positives = logits[image, candidate]
         predicted = decode_boxes(positives[:, :4].sigmoid(), priors[candidate])
         box_loss = (1 - OVERLAPS[self.overlap](predicted, boxes)).sum()
 
         objectness = logits[..., 4].flatten()
         quality = torch.zeros_like(objectness).scatter_reduce_(
-            0, picture * logits.shape[1] + candidate, iou(predicted.detach(), boxes, torch), "amax"
+            0, image * logits.shape[1] + candidate, iou(predicted.detach(), boxes, torch), "amax"
         )
         objectness_loss = F.binary_cross_entropy_with_logits(
             objectness, quality, pos_weight=quality.new_full((), self.positive_weight), reduction="sum"

@@ -29,7 +29,7 @@ def test_a_joined_batch_has_the_loss_of_a_plain_one(example):
     detector = build_detector(example())
     plain = {key: [item[key] for item in items()] for key in ("inputs", "data_samples")}
     joined = joined_collate(items())
-    assert joined["data_samples"][0].gt_instances.pictures.tolist() == [0, 0, 2]
+    assert joined["data_samples"][0].gt_instances.image_index.tolist() == [0, 0, 2]
     assert joined["data_samples"][0].gt_rows.tolist() == [[2, 2], [0, 0], [1, 1]]
     losses = [detector(**detector.data_preprocessor(batch, True), mode="loss") for batch in (plain, joined)]
     torch.testing.assert_close(*losses)

@@ -110,14 +110,14 @@ def test_a_few_foreign_words_in_a_table_keep_their_spelling(tmp_path, group, enc
 
 def test_all_faults_are_listed_at_once_with_their_files(tmp_path):
     files = {f"{name}.jpg": 0 for name in "abcd"} | {
-        "e.jpg": "no picture",
+        "e.jpg": "no image",
         "d.jpg": np.zeros((9, 9), np.uint8),
     }
     files |= {"a.xml": VOC.format("x", 90), "b.xml": VOC.format("x", 10), "c.xml": "<annotation>"}
     files |= {"d.xml": VOC.format("x", 30), "f.xml": VOC.format("x", 30)}
     with pytest.raises(LabelError) as caught:
         read_labels(folder(tmp_path, files))
-    causes = ["a.xml, object 1.*outside", "b.xml.*no area", "c.xml.*XML", "d.xml.*9 x 9", "f.xml.*no picture"]
+    causes = ["a.xml, object 1.*outside", "b.xml.*no area", "c.xml.*XML", "d.xml.*9 x 9", "f.xml.*no image"]
     assert len(caught.value.faults) == 6
     caught.match("(?s)" + ".*".join([*causes, "e.jpg.*damaged"]))
 

@@ -1,11 +1,11 @@
-"""The part of a picture that an outline covers, and the finishes that it can be given."""
+"""The part of an image that an outline covers, and the finishes that it can be given."""
 
 import cv2
 import numpy as np
 
 from gpr_utils.sampling import log_uniform
 
-#: Lengths in pixels are those of a picture with this side, and scale with it.
+#: Lengths in pixels are those of an image with this side, and scale with it.
 _USUAL_SIDE_PX = 256
 _SUBPIXEL_BITS = 4
 

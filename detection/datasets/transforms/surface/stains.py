@@ -24,7 +24,7 @@ def paint_stains(pixels: np.ndarray, rng: np.random.Generator) -> None:
 
 
 def blend(pixels: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A new surface, with some of the light and the marks of another picture of the same size."""
+    """A new surface, with some of the light and the marks of another image of the same size."""
     share = rng.uniform(0.2, 0.7)
     own, others = (
         cv2.LUT(p, (np.arange(256, dtype=np.float32) / (p[::4, ::4].mean() + 1)) ** power)
