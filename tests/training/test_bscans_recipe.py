@@ -4,6 +4,7 @@ import numpy as np
 from click.testing import CliRunner
 from PIL import Image
 
+from detection.compat import read_checkpoint
 from detection.engine.loading import load_config
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
@@ -30,18 +31,22 @@ def test_one_command_gives_teacher_student_control_table_and_plots(tmp_path, mon
         Image.fromarray(grey.astype(np.uint8)).save(data / f"{n}.png")
         (data / f"{n}.xml").write_text(VOC.format(("空洞", "$gap")[n % 2]), "utf-8")
     student = load_config(CONFIGS / "tunnel/student.py").model
-    (tmp_path / "quick.py").write_text(
-        f"_base_ = '{(CONFIGS / 'bscans/stages.py').as_posix()}'\n"
-        "options = dict(train_cfg=dict(max_iters=2), train_dataloader=dict(batch_size=2), log_level='ERROR',\n"
-        "    custom_hooks={'0.samples': 8}, default_hooks=dict(plots=None))\n"
-        f"narrow = dict(scale={student.backbone.scale}, channels={student.backbone.channels})\n"
-        f"neck = dict(out_channels={student.neck.out_channels})\n"
-        "stages = dict(teacher=dict(options=dict(model=dict(backbone=narrow, neck=neck))),\n"
-        "    start=dict(options={'default_hooks.plots': dict(type='PlotsHook')}))"
-    )
+    backbone = {key: student.backbone[key] for key in ("scale", "channels")}
+    narrow = dict(backbone=backbone, neck=dict(out_channels=student.neck.out_channels))
+    options = {"train_cfg.max_iters": 2, "train_dataloader.batch_size": 2, "custom_hooks.0.samples": 8}
+    stages = {name: dict(options={"default_hooks.plots": None}) for name in ("teacher", "student")}
+    stages["teacher"]["options"]["model"] = narrow
+    base = (CONFIGS / "bscans/stages.py").as_posix()
+    (tmp_path / "quick.py").write_text(f"_base_ = {base!r}\noptions = {options}\nstages = {stages}")
     table = gpr("stages", "quick.py", "--data", data, "--work-dir", "mine")
     rows = [line.split(" | ")[:2] for line in table.splitlines() if line.startswith("| ")][2:]
     assert rows == [[f"| {name}", "2"] for name in ("start", "teacher", "student", "student-control")]
+    taught, control = (
+        read_checkpoint(f"mine/{name}/training/iter_2.pth")["message_hub"]["log_scalars"]
+        for name in ("student", "student-control")
+    )
+    assert "train/loss_output" in taught and "train/loss_output" not in control
+    assert taught["train/loss_box"].data[0][0] == control["train/loss_box"].data[0][0]  # same start and tiles
     plots = {path.stem for path in (tmp_path / "mine/start/training/plots").iterdir()}
     assert plots == {"losses", "map", "precision_recall", "confusion", "predictions"}
 
