@@ -12,11 +12,16 @@ from gpr.retest.registration import MOST_SHIFT_M, PIXELS, Overlay
 from gpr.survey.grading.defects import Defect
 
 #: Two runs show the same lining if its echoes correlate this well at the defect's depth.
-_LEAST_MATCH = 0.4
+_LEAST_MATCH = 0.3
 #: An echo has gone only if no half of it correlates this well with what is there now,
-_MOST_LIKENESS = 0.85
+_MOST_LIKENESS = 0.9
 #: and what is there has lost this much of its strength, or is no more than this above the sound lining.
-_MOST_STRENGTH, _MOST_CONTRAST = 0.75, 1.4
+_MOST_STRENGTH, _MOST_CONTRAST = 0.75, 1.6
+#: Bars and arches in its box stay, and correlate the better the better the runs match. So its likeness plus
+#: half of what is retained may be up to the first of these, plus the second times the match.
+_MOST_LEFT = (0.5, 0.7)
+#: A defect's ringing and its shadow go with it, so likeness is measured this many periods past its box.
+_BELOW_PERIODS = 1.5
 #: Where the runs cannot be matched, only an echo that stood out this far can be said to have gone.
 _PLAIN_CONTRAST = 2.0
 
@@ -27,9 +32,9 @@ class EchoChange:
 
     #: How well the sound lining's echoes correlate at the defect's depth; 0 if the runs are not aligned.
     match: float
-    #: The correlation of the two runs over the half of the defect in which it is higher.
+    #: The correlation of the two runs, and the part of the first one's echo that is found again: each over
+    #: the half of the defect's length in which it is highest, so that a half-filled one shows.
     likeness: float
-    #: The part of the first run's echo that is found again.
     retained: float
     #: Of all that is there now, against the first run's echo.
     strength: float
@@ -52,9 +57,10 @@ class EchoChange:
     @property
     def has_gone(self) -> bool:
         is_quiet = self.contrast_after < _MOST_CONTRAST
-        if self.is_matched:
-            return self.likeness < _MOST_LIKENESS and (is_quiet or self.strength < _MOST_STRENGTH)
-        return self.is_comparable and is_quiet
+        if not self.is_matched:
+            return self.is_comparable and is_quiet
+        is_unlike = self.likeness + self.retained / 2 < _MOST_LEFT[0] + _MOST_LEFT[1] * self.match
+        return is_unlike and self.likeness < _MOST_LIKENESS and (is_quiet or self.strength < _MOST_STRENGTH)
 
 
 def sound_columns(runs: Overlay, is_defective: np.ndarray) -> np.ndarray:
@@ -72,9 +78,19 @@ def echo_change(runs: Overlay, defect: Defect, is_sound: np.ndarray) -> EchoChan
     first, second = _centred(runs, is_sound)
     before, after, match = _matched(first, second, is_sound)
 
-    cross = (after * before.conj())[rows].sum(axis=0)
-    energy_before, energy_after = (np.square(np.abs(run[rows])).sum(axis=0) + 1e-9 for run in (before, after))
-    whole, halves = slice(x0, x1), (slice(x0, (x0 + x1) // 2), slice((x0 + x1) // 2, x1))
+    whole, half = slice(x0, x1), np.ones(max((x1 - x0) // 2, min(PIXELS, x1 - x0)))
+    products = after * before.conj(), np.square(np.abs(before)) + 1e-9, np.square(np.abs(after)) + 1e-9
+    sound = products[1][:, is_sound].mean(axis=1, keepdims=True)
+
+    def by_halves(rows: slice) -> list[np.ndarray]:
+        """Rows count by how quiet the sound lining is in them."""
+        return [
+            np.abs(np.convolve((p[rows, whole] / sound[rows]).sum(axis=0), half, "valid")) for p in products
+        ]
+
+    cross, own, other = by_halves(slice(rows.start, rows.stop + round(_BELOW_PERIODS * PIXELS)))
+    in_box = by_halves(rows)
+    energy_before, energy_after = (product[rows].sum(axis=0) for product in products[1:])
     # With no alignment, the echo may lie anywhere within the chainage's error.
     slack = 0 if runs.is_aligned else round(MOST_SHIFT_M * width / (runs.window.right - runs.window.left))
     loudest = ndimage.uniform_filter1d(energy_after, x1 - x0)[
@@ -82,11 +98,8 @@ def echo_change(runs: Overlay, defect: Defect, is_sound: np.ndarray) -> EchoChan
     ].max()
     return EchoChange(
         float(np.average(match[rows])) * runs.is_aligned,
-        max(
-            float(abs(cross[half].sum()) / np.sqrt(energy_before[half].sum() * energy_after[half].sum()))
-            for half in halves
-        ),
-        float(abs(cross[whole].sum()) / energy_before[whole].sum()),
+        float((cross / np.sqrt(own * other)).max()),
+        float((in_box[0] / in_box[1]).max()),
         float(np.sqrt(energy_after[whole].sum() / energy_before[whole].sum())),
         float(np.sqrt(energy_before[whole].mean() / energy_before[is_sound].mean())),
         float(np.sqrt(loudest / energy_after[is_sound].mean())),
