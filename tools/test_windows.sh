@@ -24,7 +24,7 @@ if cmp -s pyproject.toml "$work/installed.toml"; then
     "${install[@]}" --no-deps "$work"/wheel/*.whl
 else
     # pip judges markers by this machine, so what only Windows needs is named. Wine 8 cannot load newer pydantic.
-    "${install[@]}" "$work"/wheel/*.whl colorama tzdata pydantic==2.7.0 pytest hypothesis segyio
+    "${install[@]}" "$(echo "$work"/wheel/*.whl)[maps]" colorama tzdata pydantic==2.7.0 pytest hypothesis segyio
     cp pyproject.toml "$work/installed.toml"
 fi
 
@@ -43,6 +43,7 @@ export WINEPATH
 unset PYTHONPATH
 
 # All but those that need the `train` extra.
-core=(tests/{analysis,io,lining,processing,report,review,simulate,survey,utils} tests/test_pipeline.py)
+core=(tests/{acceptance,analysis,io,lining,processing,report,retest,review,simulate,survey,utils,view}
+    tests/test_pipeline.py)
 wine "$work/py/python.exe" -m pytest -p no:cacheprovider --basetemp 'C:\隧道 检测' "${@:-${core[@]}}" 2>&1 |
     iconv -c -f GB18030 -t UTF-8
