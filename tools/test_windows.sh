@@ -46,4 +46,4 @@ unset PYTHONPATH
 core=(tests/{acceptance,analysis,io,lining,processing,report,retest,review,simulate,survey,utils,view}
     tests/test_pipeline.py)
 wine "$work/py/python.exe" -m pytest -p no:cacheprovider --basetemp 'C:\隧道 检测' "${@:-${core[@]}}" 2>&1 |
-    iconv -c -f GB18030 -t UTF-8
+    python3 -uc 'import sys; sys.stdin.reconfigure(encoding="gb18030", errors="replace"); sys.stdout.writelines(sys.stdin)'
