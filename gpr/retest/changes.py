@@ -1,8 +1,10 @@
 """What became of each defect of a first survey in a second one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
+from pathlib import PureWindowsPath
 from typing import Literal, get_args
 
 import numpy as np
@@ -82,9 +84,10 @@ class _Side:
 
     def __init__(self, results: Results) -> None:
         self.alignment = results.record.survey.alignment
+        self.names = _line_names(results.lines)
         self.lines: dict[str, list[LineResult]] = {}
-        for line in results.lines:
-            self.lines.setdefault(_name(line), []).append(line)
+        for line, name in self.names.items():
+            self.lines.setdefault(name, []).append(line)
         self.defective = {
             name: union((d.start, d.end) for line in lines for d in line.defects)
             for name, lines in self.lines.items()
@@ -105,7 +108,8 @@ class _Side:
         if offset_m is None or not line.has_metres or not defect.is_placed:
             return None
         span, mhz = (defect.start + offset_m, defect.end + offset_m), _antenna_mhz(defect.parts[0].source)
-        near = [(own, files) for own in self.lines.get(_name(line), ()) if (files := _files_at(own, *span))]
+        name = source.names[line]
+        near = [(own, files) for own in self.lines.get(name, ()) if (files := _files_at(own, *span))]
         if not near:
             return None
         own, files = min(near, key=lambda pair: _unlikeness(_antenna_mhz(pair[1][0]), mhz))
@@ -114,8 +118,8 @@ class _Side:
         measured = []
         for runs in overlays(defect, mhz, files, offset_m):
             shift_m = runs.shift_m - offset_m if runs.is_aligned else None
-            is_defective = covers(source.defective[_name(line)], runs.places)
-            is_defective |= covers(self.defective[_name(line)], runs.places + runs.shift_m)
+            is_defective = covers(source.defective[name], runs.places)
+            is_defective |= covers(self.defective[name], runs.places + runs.shift_m)
             is_sound = sound_columns(runs, is_defective)
             echo = echo_change(runs, defect, is_sound) if is_sound.any() else None
             lag_ns, bottom_ns = runs.other_window.top, runs.window.bottom
@@ -141,10 +145,11 @@ class _Side:
 def changes_between(before: Results, after: Results) -> list[Change]:
     """In the order of the first report, whose numbers they keep. New ones are numbered on from it."""
     first, second = _Side(before), _Side(after)
-    if not any(_overlaps(line, first, second) for line in before.lines):
+    if not any(_overlaps(line, first, second) for line in before.lines if line.has_metres):
         raise InputError(
             f"the surveys do not overlap: the first has {_described(before)}, and the second "
-            f"{_described(after)}. Lines are paired by position and chainage, or else by file name"
+            f"{_described(after)}. Lines are paired by position and chainage, or else by file name,"
+            " and need distances"
         )
 
     def followed(line: LineResult, defect: Defect) -> Change:
@@ -156,7 +161,7 @@ def changes_between(before: Results, after: Results) -> list[Change]:
     last = max((change.number for change in changes), default=0)
     for number, (line, defect) in enumerate(unmatched, last + 1):
         there = first.counterpart(line, defect, second)
-        basis = "unassessed_before"
+        basis = "unassessed_before" if defect.length_m is not None else "no_distance"
         if there and first.is_assessed(defect, there):
             was_rejected = any(_at_same_place(defect, there, there.line.rejected))
             basis = "rejected_before" if was_rejected else "not_found_before"
@@ -167,7 +172,7 @@ def changes_between(before: Results, after: Results) -> list[Change]:
 def _change(line: LineResult, defect: Defect, there: Counterpart | None, second: _Side) -> Change:
     found: list[Defect] = []
     if there:
-        others = [other for own in second.lines[_name(line)] for other in own.defects]
+        others = [other for own in second.lines[second.names[there.line]] for other in own.defects]
         found = sorted(_at_same_place(defect, there, others), key=lambda other: other.start - other.end)
     status, basis = _status(defect, found, there, there is not None and second.is_assessed(defect, there))
     return Change(defect.number, status, basis, line, defect, tuple(found), there)
@@ -179,6 +184,9 @@ def _status(
     if not there:
         return "not_retested", "not_run" if defect.length_m is not None else "no_distance"
     echo = there.echo if is_assessed and there.echo and there.echo.is_comparable else None
+    # Consoles use their file names again, so a name alone does not prove that it is the same lining.
+    if not there.line.track.position and there.shift_m is None:
+        echo = None
     if found:
         is_shorter = sum(d.end - d.start for d in found) < (1 - _SHORTER) * (defect.end - defect.start)
         is_reduced = (
@@ -214,8 +222,12 @@ def _at_same_place(defect: Defect, there: Counterpart, others: Sequence[Defect])
                 yield other
 
 
-def _name(line: LineResult) -> str:
-    return f"{line.track.unit} {position_key(line.track.position) or line.track.detail.casefold()}"
+def _line_names(lines: Sequence[LineResult]) -> dict[LineResult, str]:
+    """What pairs a line with the other survey's: its position, or its file's name without the folders."""
+    files = {line: PureWindowsPath(line.track.detail).name.casefold() for line in lines}
+    uses = Counter(files.values())
+    named = {line: name if uses[name] == 1 else line.track.detail for line, name in files.items()}
+    return {line: f"{line.track.unit} {position_key(line.track.position) or named[line]}" for line in lines}
 
 
 def _antenna_mhz(file: FileResult) -> float | None:
@@ -242,7 +254,7 @@ def _overlaps(line: LineResult, first: _Side, second: _Side) -> bool:
     for low, high in (file.placement.span for file in line.owned):
         offsets_m = (second.offset_m(line, at_m, first) for at_m in (low, high))
         offset_m = next((offset_m for offset_m in offsets_m if offset_m is not None), None)
-        others = second.lines.get(_name(line), ())
+        others = second.lines.get(first.names[line], ())
         if offset_m is not None and any(_files_at(own, low + offset_m, high + offset_m) for own in others):
             return True
     return False

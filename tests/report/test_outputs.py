@@ -1,3 +1,4 @@
+import ast
 import csv
 import io
 import os
@@ -7,6 +8,7 @@ import string
 import sys
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import docx
 import numpy as np
@@ -19,6 +21,7 @@ import gpr
 from gpr import phrases
 from gpr.cli import main
 from gpr.cli.demo import SURVEY
+from gpr.models import CONFIGS
 from gpr.plot.axes import ticks
 from gpr.report.content import Content
 from gpr.report.naming import Naming
@@ -179,3 +182,13 @@ def test_the_chinese_report_is_wholly_chinese(tmp_path):
         assert set(re.findall(r"(?<![\w.])[A-Z]?[a-z]{4,}\b(?!\.\w)", text, re.ASCII)) <= {"toolkit"}
         assert all(told in text for told in ("文件为空", "文件不存在", "最后一道不完整", "验证"))
         assert phrases.Translator("zh")("untranslated") not in text
+
+
+def test_every_message_that_has_a_chinese_form_is_still_worded_so():
+    root = Path(gpr.__file__).parent
+    paths = [*root.rglob("*.py"), *CONFIGS.glob("tunnel/*.py")]
+    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8"))))
+    source = "".join(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+    reasons = phrases.Translator().unfilled("reason_")
+    ours = (text for key, text in reasons.items() if not key.startswith("reason_system_"))
+    assert [piece for text in ours for piece in re.split(r"{\w+}", text) if piece.strip() not in source] == []

@@ -111,3 +111,14 @@ def test_the_chinese_page_is_chinese(before, after, tmp_path):
     text = re.sub(r"<style>.*?</style>|<[^>]*>", " ", page, flags=re.DOTALL)
     assert set(re.findall("[a-z]{4,}", text)) <= set(re.findall("[a-z]{4,}", SURVEY.read_text() + RETEST.read_text()))
     assert "已消除" in text
+
+
+def test_files_with_no_position_are_paired_by_name_wherever_they_lie(tmp_path):
+    source = SURVEY.with_name("crown-2.DZT")
+    for run_name in ("first", "second"):
+        (tmp_path / run_name).mkdir()
+        reviewed(shutil.copy(source, tmp_path / run_name), tmp_path / f"{run_name}-out", [])
+    review = Review(tmp_path / "first-out")
+    review.draw(review.lines[0], "TK", 0.5, 3.6, 5, 9.5)
+    (change,) = compare(tmp_path / "first-out", tmp_path / "second-out", tmp_path / "out").changes
+    assert change.status == "remaining"
