@@ -186,7 +186,7 @@ def test_the_chinese_report_is_wholly_chinese(tmp_path):
 
 def test_every_message_that_has_a_chinese_form_is_still_worded_so():
     root = Path(gpr.__file__).parent
-    paths = [*root.rglob("*.py"), *CONFIGS.glob("tunnel/*.py")]
+    paths = [*root.rglob("*.py"), *root.parent.glob("detection/runtime/*.py"), *CONFIGS.glob("tunnel/*.py")]
     nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8"))))
     source = "".join(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
     reasons = phrases.Translator().unfilled("reason_")
