@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,12 @@ def test_a_simulated_lining_gives_its_permittivity_and_the_step_records_it():
     assert fit_permittivity(raw).value == pytest.approx(7.2, rel=0.05)
     line = processing.process(raw, ["default", "permittivity"])
     assert line.history[-1].arguments["value"] == line.permittivity == pytest.approx(7.2, rel=0.05)
+
+
+def test_the_crossing_flanks_under_a_mesh_are_not_fitted():
+    line = processing.resample(gpr.read(DEMO / "left-haunch.DZT"), dx_m=0.02)
+    fit = fit_permittivity(gpr.Radargram.of(line.data, replace(line.header, history=())))
+    assert max(one.permittivity for one in fit.hyperbolas) < 10
 
 
 def test_noise_gives_no_permittivity():

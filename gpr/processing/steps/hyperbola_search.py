@@ -31,6 +31,8 @@ _AGREE, _LEAST_WEIGHT = 0.15, 100.0
 _MOST_SPREAD = 0.3
 #: A mesh too fine for the antenna leaves stray arcs until this many periods. One alone there proves nothing.
 _LONE_PERIODS = 2.5
+#: The flanks of two bars cross this many periods under them.
+_ABOVE_PERIODS = (0.4, 1.6)
 _OTHERWISE = "give the apex of one that you trust, a known thickness, or a value"
 
 
@@ -83,7 +85,8 @@ def fit_hyperbolas(
 
 def _clear_ones(section: Section, paths: Paths) -> list[Hyperbola]:
     """Those that are neither an echo of a shallower target nor run together with a neighbour's."""
-    mhz, apexes = section.antenna_mhz, _apexes(section)
+    mhz, every = section.antenna_mhz, _apexes(section)
+    apexes = every[:_APEXES_PER_STRETCH]
     clear: list[Hyperbola] = []
     for apex in sorted(apexes, key=lambda apex: apex.time_ns):
         if any(abs(above.at_m - apex.at_m) < wavelength_m(mhz) / 3 for above in clear):
@@ -97,12 +100,24 @@ def _clear_ones(section: Section, paths: Paths) -> list[Hyperbola]:
             for other in apexes
             if other is not apex
         )
-        if not is_crowded:
+        if not is_crowded and not _is_a_crossing(fit, every, mhz):
             clear.append(fit)
     return clear
 
 
+def _is_a_crossing(fit: Hyperbola, apexes: list[Apex], antenna_mhz: float) -> bool:
+    """Between two bars and just under them, their flanks cross in an arc that fits as far slower ground."""
+    sides = {
+        apex.at_m > fit.at_m
+        for apex in apexes
+        if _ABOVE_PERIODS[0] < (fit.time_ns - apex.time_ns) / period_ns(antenna_mhz) < _ABOVE_PERIODS[1]
+        and abs(apex.at_m - fit.at_m) < wavelength_m(antenna_mhz)
+    }
+    return len(sides) == 2
+
+
 def _apexes(section: Section) -> list[Apex]:
+    """The points that focus, the most striking first."""
     from scipy.ndimage import maximum_filter
 
     from gpr.processing.engine.operators import envelope_of
@@ -127,5 +142,5 @@ def _apexes(section: Section) -> list[Apex]:
     score = best[rows, columns] / np.sqrt(best.mean(axis=1))[rows]
     return [
         Apex(_TRIED[focused[:, row, column].argmax()], float(section.along_m[column]), float(times[row]))
-        for row, column in np.transpose([rows, columns])[np.argsort(-score)[:_APEXES_PER_STRETCH]]
+        for row, column in np.transpose([rows, columns])[np.argsort(-score)]
     ]
