@@ -27,7 +27,7 @@ def acceptance_of(results: Results) -> Acceptance:
 
     results: a survey's, with its review. Pours and bodies need their keys in the survey's `[tunnel]`.
 
-        for pour in acceptance_of(gpr.review.Review("gpr-demo").results).pours:
+        for pour in acceptance_of(Review("gpr-demo").results).pours:
             print(pour.number, pour.verdict)
     """
     bodies = bodies_of(results)

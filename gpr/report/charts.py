@@ -25,7 +25,7 @@ WIDTH, CHART_HEIGHT = 860, 120
 COLOURS = {
     "assessed": "#dce8f1", "checked": "#b4e0c2", "doubtful": "#f3dfae", "unassessed": "#8a94a3",
     "under_design": "#6b3fa0", "one_body": "#c9bfc6", "measured": "#1565a8", "range": "#c4d9ea",
-    "design": "#c62f25", "core": "#1c2733", "thin_points": "#dcc9f2", "unmeasured": "#5a6675",
+    "design": "#c62f25", "core": "#1c2733", "thin_points": "#c5a6ea", "unmeasured": "#5a6675",
     "corrected": "#0e8f8f", "pour_accepted": "#a9dcb6", "pour_rejected": "#f2a59d",
     "pour_undecided": "#dfe3e9",
 }  # fmt: skip

@@ -106,6 +106,8 @@ def pours_image(pours: Sequence[Marker]) -> bytes:
 
 def chart_image(chart: Chart) -> bytes:
     canvas, bottom = _Canvas(CHART_HEIGHT + 22, top=16), CHART_HEIGHT
+    for outline in chart.ranges:  # first, since on a long line it would cover the points that fail
+        canvas.draw.polygon(canvas.at(outline), COLOURS["range"])
     canvas.bars(chart.thin, COLOURS["thin_points"], 0, bottom)
     canvas.hatch(chart.blind, 0, bottom)
     canvas.grid(chart.ticks, bottom + 6)
@@ -113,8 +115,6 @@ def chart_image(chart: Chart) -> bytes:
     for y, text in chart.depth_ticks:
         canvas.draw.line(canvas.at([-3, y, WIDTH, y]), _GRID, 2)
         canvas.text(-6, y, text, "rm")
-    for outline in chart.ranges:
-        canvas.draw.polygon(canvas.at(outline), COLOURS["range"])
     for kind, curves in (("design", chart.design), ("measured", chart.mean)):
         for curve in curves:
             canvas.draw.line(canvas.at(np.vstack([curve, curve[-1] + (1, 0)])), COLOURS[kind], 3, "curve")

@@ -38,7 +38,7 @@ def compare(before: AnyPath, after: AnyPath, out: AnyPath, *, language: str | No
     out: the folder for `changes.csv` and `report.html`.
     language: `en` or `zh`; by default, the first survey's.
 
-        for change in gpr.retest.compare("gpr-demo", "gpr-demo/retest", "changes").changes:
+        for change in compare("gpr-demo", "gpr-demo/retest", "changes").changes:
             print(change.number, change.status)
     """
     before, after, out = Path(before), Path(after), Path(out)
