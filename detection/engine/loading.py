@@ -42,6 +42,8 @@ def load_config(path: str | Path, options: Mapping[str, Any] | None = None) -> C
 
     The entries of `pictures`, such as a folder or a tile size, go to every `Pictures` data set.
     An entry that would have no effect is an error.
+
+    Example: ``load_config("configs/magnet/student.py", {"pictures.folder": "data"})``
     """
     path = Path(path)
     if not path.is_file():

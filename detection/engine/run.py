@@ -44,7 +44,12 @@ def _fit_warm_up(config: Config) -> None:
 
 
 def train(config: Config, resume: bool = False, launcher: str = "none", hooks: Sequence[Hook] = ()) -> Runner:
-    """Train into `config.work_dir`. With `resume`, go on from its last checkpoint if it has one."""
+    """Train into `config.work_dir`. With `resume`, go on from its last checkpoint if it has one.
+
+    `launcher` is "pytorch" under torchrun, and `hooks` join the config's own.
+
+    Example: ``train(load_config("student.py", {"train_cfg.max_iters": 100}))``
+    """
     config = _own_copy(config)
     if Path(config.work_dir, "last_checkpoint").exists():
         if not resume:
@@ -78,6 +83,8 @@ def evaluate(config: Config, checkpoint: Path, at_own_threshold: bool = True) ->
     """Score a checkpoint, a weights file or an exported .onnx on the config's test data.
 
     An exported model's verdicts are those at its card's threshold, if `at_own_threshold`.
+
+    Example: ``evaluate(load_config("student.py"), Path("model.onnx"))["box/mAP50"]``
     """
     config = _own_copy(config)
     config.load_from, config.resume, config.custom_hooks = None, False, []

@@ -28,6 +28,8 @@ def read_labels(
 
     Renaming two classes to one name joins them. A dropped class loses its boxes and keeps its images.
     `classes` fixes the names and their order. A `LabelError` lists every fault at once.
+
+    Example: ``read_labels("labelled", rename={"cavities": "KD"}).part("train")``
     """
     if not Path(folder).is_dir():
         raise LabelError(f"{folder}: no such folder")

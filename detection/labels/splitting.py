@@ -27,6 +27,8 @@ def split_labels(
 
     `group_by` is "folder", or a regular expression whose match in an image's name (its first group, if
     it has one) is the group. Every image is decoded, to find those that are damaged or identical.
+
+    Example: ``split_labels(read_labels("labelled"), val=0.2, group_by="folder")``
     """
     if not (val > 0 and test >= 0 and val + test < 1):
         raise LabelError(f"The shares {val} for val and {test} for test must leave some for train")

@@ -21,7 +21,10 @@ _SAMPLES = 24
 
 
 def write_dataset(labels: LabelSet, folder: str | Path) -> None:
-    """Copy the images, with their labels, to a new or empty folder, which appears whole or not at all."""
+    """Copy the images, with their labels, to a new or empty folder, which appears whole or not at all.
+
+    Every image needs a split. Example: ``write_dataset(split_labels(labels), "data")``
+    """
     folder = Path(folder).resolve()
     check_free(folder)
     if faults := _faults(labels):

@@ -52,6 +52,8 @@ def read_picture(path: str | Path, any_exposure: bool = False) -> np.ndarray:
     """A grey or colour image of any depth as upright uint8 RGB, H x W x 3.
 
     With `any_exposure`, for a model that levels its images, a deep one keeps its detail however dark it is.
+
+    Example: ``height, width, _ = read_picture("part.png").shape``
     """
     with open_image(path) as file:
         levels = stored_pixels(file, path)

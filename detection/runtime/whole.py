@@ -34,6 +34,8 @@ def detect(
 
     With `wrap` ("x" or "y") the image is a cylinder unrolled along that axis. An object across the seam is
     then one box, which ends beyond the image's far edge.
+
+    Example: ``detect(Predictor("model.onnx"), read_picture("part.png")).boxes``
     """
     framing = predictor.card.framing
     if framing is None:

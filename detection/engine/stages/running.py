@@ -41,6 +41,8 @@ def run_stages(plan: Config, only: Sequence[str] = (), packaged: Sequence[Path] 
     """Each run has a folder in the plan's `work_dir`, for its whole config, weights and model file.
 
     Starting weights that are not where their path says are looked for in the folders `packaged`.
+
+    Example: ``write_table(list(run_stages(load_config("stages.py"), only=["student"])), Path("table.md"))``
     """
     best: dict[str, Result] = {}
     stages, digest_of = read_stages(plan, only), cache(_folder_digest)
