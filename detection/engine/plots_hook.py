@@ -17,7 +17,7 @@ from detection.evaluation.image_metric import Outcome, outcome_of
 from detection.evaluation.verdicts import confusion
 from detection.labels.contact_sheet import Panel, draw_sheet
 
-_HISTORY = "validation_history"
+_HISTORY = "plotted_history"  # the log prints every entry whose name begins with "val"
 
 
 @HOOKS.register_module()
