@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
 from pathlib import PureWindowsPath
 from typing import Literal, get_args
 
@@ -151,11 +150,11 @@ def changes_between(before: Results, after: Results) -> list[Change]:
             f"{_described(after)}. Lines are paired by position and chainage, or else by file name,"
             " and need distances"
         )
-
-    def followed(line: LineResult, defect: Defect) -> Change:
-        return _change(line, defect, second.counterpart(line, defect, first), second)
-
-    changes = list(starmap(followed, [(line, defect) for line in before.lines for defect in line.defects]))
+    changes = [
+        _change(line, defect, second.counterpart(line, defect, first), second)
+        for line in before.lines
+        for defect in line.defects
+    ]
     matched = {id(defect) for change in changes for defect in change.after}
     unmatched = ((line, d) for line in after.lines for d in line.defects if id(d) not in matched)
     last = max((change.number for change in changes), default=0)
@@ -245,8 +244,9 @@ def _files_at(line: LineResult, start: float, end: float) -> list[FileResult]:
         low, high = file.placement.span
         return min(start - low, high - end)
 
-    files = sorted(line.owned, key=margin_m, reverse=True)
-    files = [file for file in files if margin_m(file) > start - end]
+    # A file that another replaces there does not speak for the stretch.
+    files = [file for file, spans in line.owned.items() if length_within(spans, start, end)]
+    files.sort(key=margin_m, reverse=True)
     return files[:1] if files and margin_m(files[0]) > MOST_SHIFT_M else files
 
 
