@@ -18,6 +18,7 @@ import numpy as np
 
 import gpr
 from gpr.physics import period_ns
+from gpr.retest import compare
 from gpr.simulate import store
 from gpr.simulate.canvas import smooth_noise
 from gpr.simulate.instrument import record
@@ -27,6 +28,13 @@ from gpr.simulate.twins import defect_groups, spliced
 START_M, WANDER_M = 1000, 0.1
 STRENGTHS = {"unfilled": 1.0, "filled": 0.0, "half the echo": 0.5, "half the length": 1.0}
 SHARES = (0.35, 0.35, 0.15, 0.15)
+OUTCOMES = {
+    "cured": "Cured",
+    "reduced": "Reduced",
+    "remaining": "Remaining",
+    "not_retested": "Not comparable",
+    "unassessed": "Not assessed again",
+}
 #: For each line: its truth, each defect's treatment, and the error of the second run's chainage.
 Truths = dict[str, tuple[Truth, list[str], float]]
 
@@ -91,8 +99,6 @@ def treatment_of(truths: Truths, line: str, start_m: float, end_m: float, top_ns
 
 
 def main(lines: Path, work: Path, seed: int = 0) -> None:
-    from gpr.retest import STATUSES, compare
-
     truths = record_surveys(lines, work, seed)
     for run in ("before", "after"):
         gpr.detect(work / run / "survey.toml", work / f"{run}-out")
@@ -102,15 +108,15 @@ def main(lines: Path, work: Path, seed: int = 0) -> None:
         for row in csv.DictReader(file):
             if row["status"] != "new":
                 place = (float(row[f"before_{key}"]) for key in ("start_m", "end_m", "top_ns"))
-                counts[treatment_of(truths, row["line"], *place), row["status"]] += 1
+                outcome = "unassessed" if row["basis"] in ("unassessed", "not_run") else row["status"]
+                counts[treatment_of(truths, row["line"], *place), outcome] += 1
             if row["shift_m"]:
                 errors_m.append(abs(float(row["shift_m"]) - truths[row["line"]][2]))
-    statuses = [status for status in STATUSES if status != "new"]
-    print("| Truth | Findings |", " | ".join(statuses), "| Called cured |")
-    print("|---" * (len(statuses) + 3) + "|")
+    print("| Truth | Findings |", " | ".join(OUTCOMES.values()), "| Called cured |")
+    print("|---" * (len(OUTCOMES) + 3) + "|")
     for treatment in STRENGTHS:
-        own = [counts[treatment, status] for status in statuses]
-        cells = treatment, sum(own), *own, f"{counts[treatment, 'cured'] / max(sum(own), 1):.1%}"
+        own = [counts[treatment, outcome] for outcome in OUTCOMES]
+        cells = treatment.capitalize(), sum(own), *own, f"{own[0] / max(sum(own), 1):.1%}"
         print("|", " | ".join(map(str, cells)), "|")
     print(f"{np.mean(np.less(errors_m, 0.3)):.1%} of {len(errors_m)} measured shifts are within 0.3 m")
 

@@ -15,15 +15,17 @@ from gpr.survey.grading.defects import Defect
 _LEAST_MATCH = 0.3
 #: An echo has gone only if no half of it correlates this well with what is there now,
 _MOST_LIKENESS = 0.9
-#: and what is there has lost this much of its strength, or is no more than this above the sound lining.
-_MOST_STRENGTH, _MOST_CONTRAST = 0.75, 1.6
+#: and what is there has fallen to the first of these strengths, or to the second and hardly stands out from
+#: the sound lining.
+_MOST_STRENGTH, _MOST_CONTRAST = (0.75, 0.93), 1.6
 #: Bars and arches in its box stay, and correlate the better the better the runs match. So its likeness plus
 #: half of what is retained may be up to the first of these, plus the second times the match.
 _MOST_LEFT = (0.5, 0.7)
 #: A defect's ringing and its shadow go with it, so likeness is measured this many periods past its box.
 _BELOW_PERIODS = 1.5
-#: Where the runs cannot be matched, only an echo that stood out this far can be said to have gone.
-_PLAIN_CONTRAST = 2.0
+#: Where the runs cannot be matched, an echo must have stood out this far, and have lost all but this part of
+#: what it stood out by.
+_PLAIN_CONTRAST, _PLAIN_LEFT = 1.5, 0.2
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,10 @@ class EchoChange:
     def has_gone(self) -> bool:
         is_quiet = self.contrast_after < _MOST_CONTRAST
         if not self.is_matched:
-            return self.is_comparable and is_quiet
+            has_sunk = self.contrast_after - 1 < _PLAIN_LEFT * (self.contrast_before - 1)
+            return self.is_comparable and is_quiet and has_sunk
         is_unlike = self.likeness + self.retained / 2 < _MOST_LEFT[0] + _MOST_LEFT[1] * self.match
-        return is_unlike and self.likeness < _MOST_LIKENESS and (is_quiet or self.strength < _MOST_STRENGTH)
+        return is_unlike and self.likeness < _MOST_LIKENESS and self.strength < _MOST_STRENGTH[is_quiet]
 
 
 def sound_columns(runs: Overlay, is_defective: np.ndarray) -> np.ndarray:
