@@ -28,6 +28,9 @@ else
     cp pyproject.toml "$work/installed.toml"
 fi
 
+# Wine 8 lacks CopyFile2. Without it, shutil copies as it does on other systems.
+echo 'import _winapi; del _winapi.CopyFile2' >"$work/py/Lib/site-packages/sitecustomize.py"
+
 [ -d "$work/locales/zh_CN.UTF-8" ] || localedef -i zh_CN -f UTF-8 "$work/locales/zh_CN.UTF-8"
 export LOCPATH=$work/locales WINEPREFIX=$work/prefix WINEDEBUG=-all
 wine() { env LC_ALL=zh_CN.UTF-8 wine "$@" </dev/null; }
