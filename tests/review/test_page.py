@@ -19,6 +19,8 @@ SETTLED = """recalibrating.open || window.workspace?.view && !workspace.link.que
     && !workspace.link.isStale && !workspace.link.isWorking && !workspace.tools.gesture?.finding
     && workspace.viewer.isComplete"""
 CROWN, RIGHT_SIDEWALL = "#2,12380,12420", "#4,12392,12412"
+#: For what is mostly the server's doing, one browser is enough.
+IN_FIREFOX = pytest.mark.parametrize("open_tab", ["firefox"], indirect=True)
 
 
 class Page:
@@ -85,7 +87,7 @@ def command(site):
         process.communicate()
 
 
-@pytest.mark.parametrize("open_tab", ["firefox"], indirect=True)
+@IN_FIREFOX
 def test_the_demo_is_reviewed_by_keyboard_and_outlasts_a_kill(open_tab, command, site):
     process, address = command()
     note, page = "9 cm <img src=x onerror=window.hacked=1>", Page(tab := open_tab(address))
@@ -155,6 +157,7 @@ def test_a_drawn_box_waits_for_its_class_and_changes_no_other_finding(visit, sit
     assert site.seen("crown")[1] == ("KD", 384, 386, "unreviewed") and site.seen("crown")[0][1] < 383.2
 
 
+@IN_FIREFOX
 def test_findings_stay_apart_after_a_new_run(visit, site):
     review = site.review
     for finding in review.findings("crown")[1], review.findings("right haunch")[0]:
@@ -308,6 +311,7 @@ def test_no_note_is_lost(visit, site):
     page.click("#notices button + button")
 
 
+@IN_FIREFOX
 def test_two_dialogs_issue_one_revision(visit, site):
     pages = visit(), visit()
     for page in pages:
@@ -361,6 +365,7 @@ def test_displays_a_small_screen_and_missing_raw_files(visit, site):
         assert tab.js("(workspace.viewer.from + workspace.viewer.to) / 2") == pytest.approx(place)
 
 
+@IN_FIREFOX
 def test_a_square_image_is_shown_square_and_has_no_thickness(site, serve, open_tab, tmp_path):
     grey = np.random.default_rng(0).normal(128, 3, (200, 200))
     Image.fromarray(grey.astype(np.uint8)).save(path := tmp_path / "square.png")
