@@ -71,7 +71,7 @@ def _replace(partial: Path, path: Path) -> None:
     try:
         partial.replace(path)
     except PermissionError as error:
-        cause = "it is open in another program, or read-only; close it and run this again"
+        cause = "it is open in another program, or read-only"
         raise PermissionError(error.errno, cause, str(path)) from error
 
 

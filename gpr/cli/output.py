@@ -48,7 +48,7 @@ def writing(out: Path) -> Iterator[None]:
         raise
     except OSError as error:
         remedy = "close it if it is open" if isinstance(error, PermissionError) else "put that right"
-        cause = f"cannot write to {error.filename2 or out}: {error.strerror or error}"
+        cause = f"cannot write to {error.filename2 or error.filename or out}: {error.strerror or error}"
         raise click.ClickException(f"{cause}; {remedy}, and the same command carries on") from None
     except KeyboardInterrupt:
         click.echo("Stopped. The same command carries on.", err=True)

@@ -143,8 +143,8 @@ def test_a_folder_is_listed_once_for_any_number_of_names_in_the_wrong_case(site,
     listed, iterdir = [], Path.iterdir
     monkeypatch.setattr(Path, "iterdir", lambda path: listed.append(path) or iterdir(path))
     survey, _ = site.read("".join(f'[[files]]\nfile = "f{index}.x"\n' for index in range(30)))
-    assert [entry.path.name for entry in survey.entries] == [f"F{index}.X" for index in range(30)]
-    assert len(listed) == 1
+    assert [entry.path for entry in survey.entries] == [site.folder / f"F{index}.X" for index in range(30)]
+    assert len(listed) == (not (site.folder / "f0.x").exists())  # Windows needs no listing
 
 
 def test_marks_can_be_given_by_trace_number(site):
