@@ -42,7 +42,8 @@ def correlations(section: np.ndarray, palette: Colormap, path: Path) -> tuple[fl
     image = Image.fromarray(palette(section / 2 + 0.5, bytes=True)[..., :3])
     image.save(path, quality=75)
     ours, grey = (
-        np.corrcoef(np.ravel(a), section.ravel())[0, 1] for a in (gpr.read(path).data, image.convert("L"))
+        np.corrcoef(np.ravel(a), section.ravel())[0, 1]
+        for a in (gpr.read(path).data, np.asarray(image.convert("L")))
     )
     return abs(ours), abs(grey)
 
@@ -55,7 +56,7 @@ def held_out(folder: Path) -> list[Path]:
 
 def main(data: Path) -> None:
     shown = sections(data)
-    groups = {
+    groups: dict[str, list[Colormap]] = {
         "known": [colormaps[name] for name in KNOWN],
         "unlisted": [LinearSegmentedColormap.from_list(name, name.split()) for name in UNLISTED],
     }

@@ -101,7 +101,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._told(), closing(sqlite3.connect(self.path, _WAIT_S, isolation_level=None)) as db:
+        with self._told(), closing(sqlite3.connect(self.path, timeout=_WAIT_S, isolation_level=None)) as db:
             db.execute(begin)
             if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
                 raise self._lost("it is empty")

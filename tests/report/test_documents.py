@@ -1,9 +1,7 @@
 """The Word report and the drawing."""
 
 import csv
-import errno
 import io
-import os
 import shutil
 import zipfile
 
@@ -104,7 +102,7 @@ def test_a_template_from_a_blank_document_gets_tables_and_their_styles(out, tmp_
         ("{{ title.__class__.__mro__ }}", "cannot be filled in"),
         ("{{ title + 1 }}", "cannot be filled in"),
         (b"PK\x03\x04 cut off", "not a Word document"),
-        (None, os.strerror(errno.ENOENT)),
+        (None, "bad.docx: "),
     ],
 )
 def test_a_bad_template_is_named_with_its_fault_and_changes_nothing(out, tmp_path, field, told):
