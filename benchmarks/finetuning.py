@@ -27,6 +27,7 @@ from gpr.simulate.antennas import ANTENNAS
 from gpr.simulate.campaign import Campaign
 from gpr.simulate.canvas import AIR, Canvas, Material
 from gpr.simulate.export import export_line
+from gpr.simulate.layers import Lining
 from gpr.simulate.scene import Scene, random_scene
 from gpr.simulate.truth import Steel
 from gpr.survey.grading.defects import Defect
@@ -35,12 +36,12 @@ MHZ, LENGTH_M, LINES, REVIEWED = 400, 25.0, 24, 7
 GPR = [sys.executable, "-c", "from gpr.cli import main; main()"]
 
 
-def ducts_and_rubble(canvas: Canvas, rng: np.random.Generator, back_m: np.ndarray) -> list[Steel]:
+def ducts_and_rubble(canvas: Canvas, rng: np.random.Generator, lining: Lining) -> list[Steel]:
     for x_m in np.arange(rng.uniform(0, 3), LENGTH_M, 4.0):
         for duct in range(5):
             canvas.disc(x_m + 0.13 * duct, 0.15 + rng.normal(0, 0.005), 0.045, AIR)
     for x_m in rng.uniform(canvas.x_m[0], canvas.x_m[-1], round(8 * LENGTH_M)):
-        z_m = np.interp(x_m, canvas.x_m, back_m) + rng.uniform(0.12, 0.6)
+        z_m = np.interp(x_m, canvas.x_m, lining.back_m) + rng.uniform(0.12, 0.6)
         canvas.disc(x_m, z_m, rng.uniform(0.03, 0.08), Material(rng.choice((4.0, 15.0)), 0.002))
     return []
 

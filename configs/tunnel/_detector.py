@@ -4,11 +4,11 @@ _base_ = "_data.py"
 model_card = dict(
     classes=("BM", "TK", "KD", "CS", "YBM"),
     tile_size=(96, 256),
-    score_threshold=0.62,
+    score_threshold=0.42,
     second_look=True,
     trained_on="Simulated tunnel linings (2-D FDTD, 200 to 1,600 MHz), and real images of ground cavities, "
     "pipes and walls. It has not been validated on labelled tunnel data.",
-    preprocessing=dict(_base_.preprocessing, image_score_power=0.5),
+    preprocessing=dict(_base_.preprocessing, image_score_power=0.8),
 )
 # Fitted to the training data once, because the output term compares the two heads anchor by anchor.
 anchors = [
@@ -21,14 +21,14 @@ head = dict(num_classes=5, anchors=anchors, loss=dict(objectness_gain=2.0))
 
 ground = dict(
     _base_.real,
-    shares={"cavity": 5, "utility": 3, "intact": 1, "p-gpr": 0.6, "gprpy": 0.1},
+    shares={"cavity": 5, "utility": 3, "intact": 1, "p-gpr": 0.6, "concrete-rebar": 0.5, "gprpy": 0.1},
     mixed_with=("intact", "utility"),
 )
 train_dataloader = dict(
     dataset=dict(
         type="Mixture",
-        datasets=[_base_.mixed, _base_.sound, dict(_base_.stock, source=ground, views=60)],
-        shares=[0.69, 0.25, 0.06],
+        datasets=[_base_.simulated, dict(_base_.stock, source=ground, views=60)],
+        shares=[0.94, 0.06],
     )
 )
 optim_wrapper = dict(optimizer=dict(lr=0.007))

@@ -1,29 +1,15 @@
-"""The items of a data set: making them, and facts about them."""
+"""The items of a data set: facts about them, and their random draws."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from mmdet.structures import DetDataSample
-from mmengine.structures import InstanceData
 
 
 def is_labelled(sample: DetDataSample) -> bool:
     """An empty list of boxes says that nothing is there. No list at all says that nobody looked."""
     return "gt_instances" in sample and "bboxes" in sample.gt_instances
-
-
-def make_item(pixels: np.ndarray, boxes: np.ndarray, labels: np.ndarray, **metainfo: Any) -> dict[str, Any]:
-    """An item from uint8 pixels, H x W x 3. Unless `metainfo` says otherwise, they were not resized."""
-    shape = pixels.shape[:2]
-    sample = DetDataSample(
-        metainfo={"ori_shape": shape, "img_shape": shape, "scale_factor": (1, 1), **metainfo}
-    )
-    sample.gt_instances = InstanceData(
-        bboxes=torch.tensor(boxes, dtype=torch.float32).reshape(-1, 4),
-        labels=torch.tensor(labels, dtype=torch.long),
-    )
-    return {"inputs": torch.from_numpy(pixels.copy()).permute(2, 0, 1), "data_samples": sample}
 
 
 def item_rng() -> np.random.Generator:

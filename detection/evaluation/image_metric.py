@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from mmdet.structures.bbox import get_box_tensor
 from mmengine.evaluator import BaseMetric
 
 from detection.runtime.suppression import Detections
@@ -43,4 +44,6 @@ def outcome_of(sample: dict) -> Outcome:
 def _detections(instances: Any) -> Detections:
     labels = np.array(instances["labels"].tolist(), int)
     scores = instances["scores"].tolist() if "scores" in instances else [1.0] * len(labels)
-    return Detections(np.reshape(instances["bboxes"].tolist(), (-1, 4)), np.array(scores), labels)
+    return Detections(
+        np.reshape(get_box_tensor(instances["bboxes"]).tolist(), (-1, 4)), np.array(scores), labels
+    )

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from gpr.cli.parameters import OUT_FOLDER, Between
-from gpr_utils.cpus import cpu_count
 from gpr.errors import InputError
+from gpr_utils.cpus import cpu_count
 
 #: Enough to keep a GPU busy. Each takes some of its memory.
 _GPU_JOBS = 6

@@ -3,18 +3,19 @@
 import math
 import warnings
 from copy import copy
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gpr.errors import InputError, InputWarning
 from gpr.lining.bscan import Axis, BScan, Scale
-from gpr.lining.findings import Finding, find_defects
+from gpr.lining.columns import ColumnReader, read_columns, structure_scale
+from gpr.lining.doubt import Doubt, find_doubts
+from gpr.lining.findings import Finding, detect_boxes, find_defects
 from gpr.lining.image_bscan import ImageBScan
 from gpr.lining.model import Model, load_model
 from gpr.lining.radar_bscan import RadarBScan
-from gpr.lining.structure import Points, Structure, StructureReader
+from gpr.lining.structure import Structure, find_structure
 from gpr.lining.timing import Timing
 from gpr.processing.engine.threads import serial_blas
 from gpr.radargram import Line
@@ -27,17 +28,6 @@ _HARMLESS_STEPS = frozenset(
 )
 #: The models see this far past the ends of a stretch, so that they judge its ends as they do its middle.
 _MARGIN_COLUMNS = 128
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A stretch, from trace `x0` to `x1`, in which a defect could have been missed."""
-
-    x0: float
-    x1: float
-    #: `masked`: the reference gap would be lost in the clutter. `faint_echo`: something is there that is
-    #: too faint to report.
-    reason: Literal["masked", "faint_echo"]
 
 
 @dataclass(frozen=True)
@@ -62,45 +52,46 @@ def assess(
 
 
 def assess_stretch(
-    picture: BScan, model: Model, threshold: float | None, start: float = -np.inf, stop: float = np.inf
+    bscan: BScan, model: Model, threshold: float | None, start: float = -np.inf, stop: float = np.inf
 ) -> Assessment:
     """What lies from trace `start` up to `stop`. A finding that crosses either end reaches on past it."""
-    window = _window(picture, start, stop)
-    reader = StructureReader(window, model.threads)
-
-    def pixels(first: int, last: int) -> np.ndarray:
-        strip = window.pixels(first, last)
-        reader.read(first, strip)
-        return strip
-
-    def inside(points: Points) -> Points:
-        kept = (points.traces >= start) & (points.traces < stop)
-        return Points(points.traces[kept], points.samples[kept])
-
-    findings = find_defects(
-        window, pixels, model.predictor, threshold or model.predictor.card.score_threshold
+    threshold = threshold or model.predictor.card.score_threshold
+    window = seen = _window(bscan, start, stop)
+    if model.scale == (scale := structure_scale(model.threads)):
+        reader = ColumnReader(window, model.threads)
+        boxes, columns = detect_boxes(window, reader.read, model.predictor, threshold), reader.result()
+    else:
+        seen = _window(bscan.redrawn(scale), start, stop)
+        boxes = detect_boxes(window, window.pixels, model.predictor, threshold)
+        columns = read_columns(seen, model.threads)
+    findings, faint = find_defects(
+        window, boxes, model.predictor.card.classes, threshold, columns if seen is window else None
     )
-    structure = reader.result()
     return Assessment(
         [finding for finding in findings if finding.x1 > start and finding.x0 < stop],
-        Structure(inside(structure.back), inside(structure.rebar), inside(structure.arches)),
-        picture.timing if isinstance(picture, RadarBScan) else None,
-        last_sample_of(picture),
+        find_structure(seen, columns).between(start, stop),
+        bscan.timing if isinstance(bscan, RadarBScan) else None,
+        last_sample_of(bscan),
+        tuple(
+            replace(doubt, x0=max(doubt.x0, start), x1=min(doubt.x1, stop))
+            for doubt in find_doubts(seen, columns, findings, faint)
+            if doubt.x1 > start and doubt.x0 < stop
+        ),
     )
 
 
-def last_sample_of(picture: BScan) -> float:
-    return float(picture.down.index_at(picture.recorded_rows))
+def last_sample_of(bscan: BScan) -> float:
+    return float(bscan.down.index_at(bscan.recorded_rows))
 
 
-def _window(picture: BScan, start: float, stop: float) -> BScan:
-    """Some of the picture's columns, with the gains and the time zero of the whole line."""
-    left, right = np.clip(picture.along.position_of([start, stop]), 0, picture.width)
+def _window(bscan: BScan, start: float, stop: float) -> BScan:
+    """Some of the B-scan's columns, with the gains and the time zero of the whole line."""
+    left, right = np.clip(bscan.along.position_of([start, stop]), 0, bscan.width)
     first = max(int(left) // _MARGIN_COLUMNS - 1, 0) * _MARGIN_COLUMNS
-    window = copy(picture)
-    window.along = Axis(float(picture.along.index_at(first)), picture.along.indices_per_pixel)
-    window.width = min(math.ceil(right) + _MARGIN_COLUMNS, picture.width) - first
-    window.drawn_columns = picture.drawn_columns - first
+    window = copy(bscan)
+    window.along = Axis(float(bscan.along.index_at(first)), bscan.along.indices_per_pixel)
+    window.width = min(math.ceil(right) + _MARGIN_COLUMNS, bscan.width) - first
+    window.drawn_columns = bscan.drawn_columns - first
     return window
 
 
@@ -112,9 +103,9 @@ def bscan_of(line: Line, scale: Scale, sign: int | None = None) -> BScan:
             raise InputError(
                 f"the step '{applied.step}' has changed what the model measures; give the raw file"
             )
-    picture = RadarBScan(line, scale, sign)
+    bscan = RadarBScan(line, scale, sign)
     low_mhz, high_mhz = KNOWN_MHZ
-    if not low_mhz <= picture.antenna_mhz <= high_mhz:
-        message = f"the model knows antennas of {low_mhz} to {high_mhz} MHz, not {picture.antenna_mhz:g}"
+    if not low_mhz <= bscan.antenna_mhz <= high_mhz:
+        message = f"the model knows antennas of {low_mhz} to {high_mhz} MHz, not {bscan.antenna_mhz:g}"
         warnings.warn(f"{message}; do not rely on its findings here", InputWarning, stacklevel=3)
-    return picture
+    return bscan

@@ -1,4 +1,4 @@
-"""The picture that the models see, whether it is drawn from radar samples or from an image of them."""
+"""The B-scan that the models see, whether it is drawn from radar samples or from an image of them."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -9,12 +9,15 @@ from numpy.typing import ArrayLike
 
 from gpr.errors import InputError
 
-#: Names the way pictures are drawn, in a model's card. A model is only right on the recipe it learnt from.
-RECIPE = "lining-1"
+#: The ways to draw a B-scan, as a model's card names them. A model is only right on the one it learnt from.
+RECIPES = ("lining-1", "lining-2")
 
 
 @dataclass(frozen=True)
 class Scale:
+    """How a model wants its B-scans drawn: the `preprocessing` of its card. The defaults never change."""
+
+    recipe: str = RECIPES[0]
     rows: int = 96
     #: At 400 MHz. Other antennas get `zoom` times as many.
     pixels_per_period: float = 6.5
@@ -34,15 +37,14 @@ class Scale:
 
     @classmethod
     def from_card(cls, preprocessing: dict[str, Any]) -> "Scale":
-        settings = dict(preprocessing)
-        if settings.pop("recipe", None) != RECIPE or not settings.keys() <= cls.__dataclass_fields__.keys():
-            raise InputError(f"it was not trained on radar pictures of the recipe '{RECIPE}'")
-        return cls(**settings)
+        if preprocessing.get("recipe") not in RECIPES or preprocessing.keys() - cls.__dataclass_fields__:
+            raise InputError(f"it was not trained on B-scans of the recipe {' or '.join(RECIPES)}")
+        return cls(**preprocessing)
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Ties positions in the picture, whose edge is 0, to the input's indices with their fractions."""
+    """Ties positions in the B-scan, whose edge is 0, to the input's indices with their fractions."""
 
     first_index: float
     indices_per_pixel: float
@@ -69,9 +71,15 @@ class BScan(ABC):
     #: The rows below these are past the end of the record.
     recorded_rows: int
     rows_per_period: float
-    #: What the model's scores are raised to, so that one threshold suits every kind of picture.
+    #: What the model's scores are raised to, so that one threshold suits every kind of input.
     score_power = 1.0
+    #: The row of time zero. In an image it is taken to be the top.
+    zero_row = 0.0
 
     @abstractmethod
     def pixels(self, start: int, stop: int) -> np.ndarray:
         """These columns, as uint8 rows x columns x 3."""
+
+    @abstractmethod
+    def redrawn(self, scale: Scale) -> "BScan":
+        """The same input, as another model wants it."""

@@ -1,6 +1,6 @@
-"""From boxes in the detector's picture to defects in the input."""
+"""From boxes in the detector's B-scan to defects in the input."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +9,17 @@ from detection.runtime.predictor import Predictor
 from detection.runtime.suppression import Detections
 from detection.runtime.tiling import join, scan
 from gpr.lining.bscan import BScan
+from gpr.lining.columns import Columns
+from gpr.lining.image_bscan import ImageBScan
+from gpr.physics import LEAST_VOID_HEIGHT_M
 
 #: A faint stretch of a defect still counts towards its length, down to this part of the threshold.
 _FAINT = 0.5
 #: A box with this much of its length beside or under a better one is the same defect, or its ringing.
 _SAME_DEFECT = 0.5
+_AIR = ("TK", "KD")
+#: Where the structure network is less sure of a top than this, the box gives it.
+_LEAST_TOP = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,28 +40,60 @@ class Finding:
     most_height_m: float | None = None
 
 
+def detect_boxes(
+    bscan: BScan, pixels: Callable[[int, int], np.ndarray], predictor: Predictor, threshold: float
+) -> Detections:
+    """Boxes down to a part of `threshold`. `pixels` is asked for overlapping strips, from left to right."""
+    faintest = _FAINT * threshold ** (1 / bscan.score_power)
+    found = join(scan(predictor, pixels, bscan.width, predictor.card.tile_size[1] // 4, faintest))
+    found = found[(found.boxes[:, 1] < bscan.recorded_rows) & (found.boxes[:, 0] < bscan.drawn_columns - 1)]
+    return replace(found, scores=found.scores**bscan.score_power)
+
+
 def find_defects(
-    picture: BScan, pixels: Callable[[int, int], np.ndarray], predictor: Predictor, threshold: float
-) -> list[Finding]:
-    """The findings in order along the line. `pixels` is asked for overlapping strips, from left to right."""
-    card, power = predictor.card, picture.score_power
-    faintest = _FAINT * threshold ** (1 / power)
-    found = join(scan(predictor, pixels, picture.width, card.tile_size[1] // 4, faintest))
-    found = replace(found, scores=found.scores**power)
-    found = found[(found.scores >= threshold) & (found.boxes[:, 1] < picture.recorded_rows)]
-    found = _one_each(found, picture.rows_per_period)
-    found = found[np.argsort(found.boxes[:, 0])]
-    n_samples, n_traces = picture.shape
-    top_rows = found.boxes[:, 1:2] + picture.scale.margin_periods * picture.rows_per_period
-    traces = np.clip(picture.along.index_at(found.boxes[:, ::2]), 0, n_traces - 1)
-    samples = np.clip(picture.down.index_at(np.hstack([found.boxes[:, 1::2], top_rows])), 0, n_samples - 1)
-    return [
-        Finding(card.classes[label], float(score), x0, y0, x1, y1, top)
-        for label, score, (x0, x1), (y0, y1, top) in zip(
-            found.labels, found.scores, traces.tolist(), samples.tolist(), strict=True
-        )
-        if x1 > x0
-    ]
+    bscan: BScan, boxes: Detections, classes: Sequence[str], threshold: float, columns: Columns | None
+) -> tuple[list[Finding], list[Finding]]:
+    """The findings in order along the line, and the candidates that are too faint to be findings.
+
+    With `columns`, the structure network measures their tops, and the heights of those that hold air.
+    """
+    if isinstance(bscan, ImageBScan):  # with no frequency, an echo's length in time says nothing of a height
+        columns = None
+
+    def findings(found: Detections, columns: Columns | None) -> list[Finding]:
+        found = found[np.argsort(found.boxes[:, 0])]
+        each = [
+            _finding(bscan, box, classes[label], float(score), columns)
+            for box, label, score in zip(found.boxes, found.labels, found.scores, strict=True)
+        ]
+        return [finding for finding in each if finding.x1 > finding.x0]
+
+    is_sure = boxes.scores >= threshold
+    sure = _one_each(boxes[is_sure], bscan.rows_per_period)
+    return findings(sure, columns), findings(boxes[~is_sure & (boxes.scores >= _FAINT * threshold)], None)
+
+
+def _finding(bscan: BScan, box: np.ndarray, label: str, score: float, columns: Columns | None) -> Finding:
+    top_row, heights_m = box[1] + bscan.scale.margin_periods * bscan.rows_per_period, []
+    if columns:
+        span = slice(int(box[0]), int(box[2]) + 1)
+        rows = columns.rows["top"][span]
+        weights = columns.anywhere["top"][span] * ((rows > box[1] - bscan.rows_per_period) & (rows < box[3]))
+        if weights.max() >= _LEAST_TOP:
+            top_row = float(np.quantile(rows[weights >= weights.max() / 2], 0.05))
+        if label in _AIR and weights.any():
+            height, error = (
+                np.average(columns.estimates[n][span], weights=weights) for n in ("height", "height_error")
+            )
+            spread = columns.ranges["height_error"] * np.exp(error)
+            heights_m = np.exp(height + spread * np.array([0, -1, 1])).tolist()
+            label = _AIR[heights_m[0] >= LEAST_VOID_HEIGHT_M]
+    n_samples, n_traces = bscan.shape
+    x0, x1 = np.clip(bscan.along.index_at(box[::2]), 0, n_traces - 1).tolist()
+    y0, y1, top = np.clip(
+        bscan.down.index_at([min(box[1], top_row), box[3], top_row]), 0, n_samples - 1
+    ).tolist()
+    return Finding(label, score, x0, y0, x1, y1, top, *heights_m)
 
 
 def _one_each(found: Detections, rows_per_period: float) -> Detections:

@@ -1,6 +1,6 @@
-"""The picture of a B-scan that someone has already processed, gained and saved as an image.
+"""A B-scan that someone has already processed, gained and saved as an image.
 
-Its frequency, sign and strength are lost, so it has a stated scale: the plot's height fills the picture's.
+Its frequency, sign and strength are lost, so it has a stated scale: the plot's height fills the models'.
 Its three channels are the grey levels, their envelope, and a zero that tells the model it is an image.
 """
 
@@ -15,7 +15,7 @@ from gpr.processing.estimators.curves import true_runs
 #: A narrower image is followed by blank columns, as in training.
 _LEAST_COLUMNS = 256
 _LEAST_SIDE = 16
-#: The envelope is taken at up to this many times the picture's rows, so that fine ripples still count.
+#: The envelope is taken at up to this many times the B-scan's rows, so that fine ripples still count.
 _FINE = 3
 #: The grey range's part below which a faint image is not stretched further.
 _LEAST_CONTRAST = 0.4
@@ -26,6 +26,7 @@ class ImageBScan(BScan):
     def __init__(self, grey: np.ndarray, scale: Scale) -> None:
         """`grey` is the whole image, with or without the axes and margins round the plot."""
         self.scale, self.shape, self.score_power = scale, grey.shape, scale.image_score_power
+        self._grey = grey
         rows, columns = plot_area(grey)
         plot = grey[rows, columns]
         if min(plot.shape) < _LEAST_SIDE:
@@ -40,6 +41,9 @@ class ImageBScan(BScan):
 
     def pixels(self, start: int, stop: int) -> np.ndarray:
         return self._pixels[:, start:stop]
+
+    def redrawn(self, scale: Scale) -> "ImageBScan":
+        return ImageBScan(self._grey, scale)
 
 
 def image_pixels(plot: np.ndarray, rows: int, columns: int) -> np.ndarray:

@@ -78,13 +78,16 @@ class Campaign:
 
     def _claim(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        path, settings = folder / "campaign.json", json.dumps(asdict(self))
+        path, settings = (
+            folder / "campaign.json",
+            json.dumps({"format_version": store.FORMAT_VERSION, **asdict(self)}),
+        )
         if not path.exists():
             with atomic_path(path) as temporary:
                 temporary.write_text(settings, "utf-8")
         elif (found := path.read_text("utf-8")) != settings:
             raise InputError(
-                f"{folder} holds lines made with other settings, {found}; use those or a new folder"
+                f"{folder} holds lines of other settings or another version, {found}; use a new folder"
             )
 
 

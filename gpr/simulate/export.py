@@ -11,7 +11,7 @@ from gpr.simulate import store
 from gpr.simulate.instrument import record
 from gpr_utils.atomic import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def export_line(path: Path, seed: int) -> None:

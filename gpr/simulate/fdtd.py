@@ -12,11 +12,12 @@ which a wave decays as much as it would going to a wall and back.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from gpr_utils.jit import cached_njit
 
 PML_CELLS = 8
 _STRIP = 2 * PML_CELLS
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_kernel = cached_njit(nogil=True, fastmath=True, error_model="numpy")
 
 
 @dataclass(frozen=True)

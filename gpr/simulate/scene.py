@@ -14,7 +14,7 @@ from gpr.simulate.defects import Body, paint_defects
 from gpr.simulate.fittings import paint_fittings
 from gpr.simulate.layers import Lining, paint_face, paint_layers
 from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep
-from gpr.simulate.truth import TrueDefect, Steel, Truth
+from gpr.simulate.truth import Steel, TrueDefect, Truth
 
 STEP_CELLS = 3
 _REACH_WAVELENGTHS = 3.6

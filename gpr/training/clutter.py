@@ -10,7 +10,7 @@ from gpr.training.public import Plot, plots
 from gpr_utils.sampling import log_uniform
 
 #: Widens each source until its hyperbolas are about as steep as the simulator's.
-_WIDENING = {"p-gpr": 0.25, "korea-lining": 1.6}
+_WIDENING = {"p-gpr": 0.25, "korea-lining": 1.6, "concrete-rebar": 2.0}
 
 
 class Clutter:

@@ -20,7 +20,7 @@ from detection.errors import DetectionError
 from detection.labels import LabelledPicture, read_labels
 from detection.runtime.overlap import iou
 from gpr import models
-from gpr.lining.findings import find_defects
+from gpr.lining.assessment import assess_stretch
 from gpr.lining.model import Model, load_model
 from gpr.processing.engine.threads import serial_blas
 from gpr.simulate.truth import CLASSES
@@ -123,8 +123,7 @@ def tally(model: Model, pictures: Sequence[LabelledPicture]) -> Tally:
     counts = Tally()
     for labelled in pictures:
         with serial_blas():  # idle BLAS threads spin, on the cores that the model needs
-            picture, predictor = opened(labelled, model.scale), model.predictor
-            findings = find_defects(picture, picture.pixels, predictor, predictor.card.score_threshold)
+            findings = assess_stretch(opened(labelled, model.scale), model, None).findings
         left = list(labelled.marks)
         for f in sorted(findings, key=lambda f: -f.score):
             overlaps = iou(np.add((f.x0, f.y0, f.x1, f.y1), 0.5), np.reshape([m.box for m in left], (-1, 4)))

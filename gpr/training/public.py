@@ -15,6 +15,7 @@ from gpr.lining.image_bscan import plot_area
 from gpr.processing import process
 
 _FOLDERS = {"cavity": "field-voids", "utility": "field-voids", "intact": "field-voids", "gprpy": "radar"}
+_HELD_BACK_DECKS = 5
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,20 @@ class Plot:
     cavities: np.ndarray = field(default_factory=lambda: np.zeros((0, 4)))
     #: The row of the lining's back at each column, NaN where none is drawn.
     back_rows: np.ndarray | None = None
+    #: n x (x, y): the middle of each box round a bar's echo.
+    bars: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
 
 
 @cache
 def plots(root: str, source: str, split: str = "train") -> list[Plot]:
-    """`source` is cavity, utility or intact (of field-voids), p-gpr, korea-lining or gprpy."""
+    """`source` is field-voids' cavity, utility or intact, or p-gpr, korea-lining, concrete-rebar or gprpy."""
     folder = Path(root, _FOLDERS.get(source, source))
     if not folder.is_dir():
         raise DetectionError(f"{folder} is missing; docs/model-card.md says where it is published.")
     if source == "gprpy":
         return list(_gprpy(folder))
+    if source == "concrete-rebar":
+        return list(_decks(folder, split))
     labels = _labels(folder)
     held_back = {picture.path.read_bytes() for picture in labels.part("test")}  # p-gpr also trains on one
     return [
@@ -67,6 +72,16 @@ def _lining(picture: LabelledPicture) -> Plot:
     inside = np.asarray(layer)[area]
     back_rows = np.where(inside.any(axis=0), len(inside) - inside[::-1].argmax(axis=0) - 0.5, np.nan)
     return Plot(grey[area] - np.median(grey[area]), back_rows=back_rows)
+
+
+def _decks(folder: Path, split: str) -> Iterator[Plot]:
+    """The GSSI images. Neighbours in their numbering look alike, so the last are held back together."""
+    paths = sorted(folder.glob("gssi/*.png"))
+    for path in paths[:-_HELD_BACK_DECKS] if split == "train" else paths[-_HELD_BACK_DECKS:]:
+        grey = gpr.read(path).data.astype(np.float32)
+        yield Plot(
+            grey - np.median(grey), bars=np.loadtxt(path.with_suffix(".txt"))[:, 1:3] * grey.shape[::-1]
+        )
 
 
 def _gprpy(folder: Path) -> Iterator[Plot]:

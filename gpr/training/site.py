@@ -6,7 +6,6 @@ from typing import Any
 import cv2
 import numpy as np
 from mmdet.registry import DATASETS
-from torch.utils.data import Dataset
 
 from detection.datasets.samples import item_rng
 from detection.errors import DetectionError
@@ -15,6 +14,7 @@ from gpr.errors import InputError
 from gpr.lining.bscan import BScan, Scale
 from gpr.lining.stored_bscan import open_bscan
 from gpr.simulate.canvas import smooth_noise
+from gpr.training.tiles import Tiles
 from gpr.training.view import Outline, View
 from gpr.training.warp import read_at
 from gpr_utils.sampling import log_uniform
@@ -28,32 +28,33 @@ def opened(labelled: LabelledPicture, scale: Scale) -> BScan:
 
 
 @DATASETS.register_module()
-class SiteTiles(Dataset):
+class SiteTiles(Tiles):
     """Random tiles from the train split of `folder`, which holds checked stretches of lines, or images."""
 
     def __init__(
-        self, folder: str, classes: Sequence[str], preprocessing: dict[str, Any], width: int
+        self, folder: str, classes: Sequence[str], preprocessing: dict[str, Any], width: int, **tiles: Any
     ) -> None:
         labels, scale = read_labels(folder, classes=classes), Scale.from_card(preprocessing)
         self._views = [_view(p, labels.labels(p), opened(p, scale)) for p in labels.part("train")]
         widths = np.array([view.pixels.shape[1] for view in self._views])
         self._shares, self.width = widths / widths.sum(), width
-        self.metainfo = {"classes": tuple(classes)}
+        super().__init__(metainfo={"classes": tuple(classes)}, **tiles)
 
-    def __len__(self) -> int:
-        return max(len(self._views), 200)  # anchors for new classes are fitted to one pass
+    def load_data_list(self) -> list[dict[str, Any]]:
+        # Anchors for new classes are fitted to one pass.
+        return [{"img_id": index} for index in range(max(len(self._views), 200))]
 
-    def __getitem__(self, index: int) -> dict[str, Any]:
+    def tile(self, img_id: int) -> dict[str, Any]:
         rng = item_rng()
         view = self._views[rng.choice(len(self._views), p=self._shares)]
         return _varied(view, self.width, rng).tile(0, self.width, rng.random() < 0.5)
 
 
-def _view(labelled: LabelledPicture, labels: np.ndarray, picture: BScan) -> View:
-    columns = picture.along.position_of(labelled.boxes[:, ::2] - 0.5).clip(0, picture.drawn_columns)
-    rows = picture.down.position_of(labelled.boxes[:, 1::2] - 0.5).clip(0, picture.recorded_rows)
+def _view(labelled: LabelledPicture, labels: np.ndarray, bscan: BScan) -> View:
+    columns = bscan.along.position_of(labelled.boxes[:, ::2] - 0.5).clip(0, bscan.drawn_columns)
+    rows = bscan.down.position_of(labelled.boxes[:, 1::2] - 0.5).clip(0, bscan.recorded_rows)
     outlines = [Outline.of_box(label, *x, *y) for label, x, y in zip(labels, columns, rows, strict=True)]
-    return View(picture.pixels(0, picture.drawn_columns), outlines)
+    return View(bscan.pixels(0, bscan.drawn_columns), outlines)
 
 
 def _varied(view: View, width: int, rng: np.random.Generator) -> View:

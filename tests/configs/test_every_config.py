@@ -72,7 +72,7 @@ def test_it_takes_a_training_step(path, data, random_weights, tmp_path):
         else:
             dataset.shares = [1] + [0] * (len(dataset.shares) - 1)
             dataset.datasets[0].folder = str(data / "views")
-            dataset.datasets[0].source.update(folder=str(data / "lines"), clutter=None)
+            dataset.datasets[0].source.update(folder=str(data / "lines"), line_pipeline=[])
         if config.get("distiller"):
             config.distiller.teacher_checkpoint = random_weights(load_config(config.distiller.teacher_config))
         if "weights" in config.model.get("backbone", {}):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from gpr.lining.assessment import assess, bscan_of
-from gpr.lining.bscan import Scale
-from gpr.lining.structure import StructureReader
+from gpr.lining.columns import read_columns, structure_scale
+from gpr.lining.structure import find_structure
 from gpr.physics import echo_depth_m
 from gpr.radargram import Radargram
 from gpr.simulate.canvas import AIR, Canvas, Material
@@ -42,12 +42,8 @@ def test_the_back_bars_and_arches_are_placed(line):
 
 
 def test_strips_give_what_the_whole_gives(line):
-    picture = bscan_of(line.replace(data=np.tile(line.data, 3)), Scale())
-    whole, parts = StructureReader(picture), StructureReader(picture)
-    whole.read(0, picture.pixels(0, picture.width))
-    for start, stop in ((0, 371), (301, picture.width)):
-        parts.read(start, picture.pixels(start, stop))
-    a, b = whole.result(), parts.result()
+    bscan = bscan_of(line.replace(data=np.tile(line.data, 3)), structure_scale())
+    a, b = (find_structure(bscan, read_columns(bscan, strip_columns=width)) for width in (2048, 368))
     np.testing.assert_array_equal(a.back.traces, b.back.traces)
     assert b.rebar.traces == pytest.approx(a.rebar.traces, abs=1)
 

@@ -30,7 +30,7 @@ def labelled(folder, name, stored):
         path = folder / ("train" if index < 6 else "val") / f"{index}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         if stored:
-            save_bscan(np.dstack([grey, grey, 0 * grey + 112]).astype(np.uint8), path)
+            save_bscan(np.dstack([grey, grey, 0 * grey + 112]).astype(np.uint8), path, "lining-2")
         else:
             Image.fromarray(grey.astype(np.uint8)).save(path)
         path.with_suffix(".xml").write_text(VOC.format(name, *box))
@@ -81,6 +81,6 @@ def test_mistakes_are_named_and_no_model_is_replaced(tmp_path):
 
 
 def test_a_picture_drawn_for_another_scale_is_refused(tmp_path):
-    save_bscan(np.zeros((64, 300, 3), np.uint8), tmp_path / "a.png")
+    save_bscan(np.zeros((64, 300, 3), np.uint8), tmp_path / "a.png", "lining-2")
     with pytest.raises(InputError, match="another model"):
         open_bscan(tmp_path / "a.png", Scale())

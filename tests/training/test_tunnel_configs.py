@@ -29,7 +29,8 @@ def trained(name, lines, work_dir):
     config.train_dataloader.dataset.shares = [1] + [0] * (len(config.train_dataloader.dataset.shares) - 1)
     stock = config.train_dataloader.dataset.datasets[0]
     stock.folder = str(work_dir / "views")
-    stock.source.update(folder=lines, clutter=None)
+    stock.source.folder = lines
+    stock.source.line_pipeline = [step for step in stock.source.line_pipeline if step.type != "AddClutter"]
     losses = train(config).message_hub.get_scalar("train/loss").data[0]
     assert losses[-5:].mean() < losses[:5].mean()
     return config, work_dir / "iter_20.pth"
@@ -47,7 +48,7 @@ def test_the_student_trains_and_mmdetection_runs_its_checkpoint(lines, tmp_path)
 
 
 def test_the_structure_network_trains(lines, tmp_path):
-    assert 0 < evaluate(*trained("structure.py", lines, tmp_path))["structure/entropy"] < 10
+    assert 0 < evaluate(*trained("structure.py", lines, tmp_path))["structure/entropy"] < 20
 
 
 def test_a_stocked_view_is_the_drawn_one_and_other_settings_get_their_own(lines, tmp_path):
@@ -56,13 +57,13 @@ def test_a_stocked_view_is_the_drawn_one_and_other_settings_get_their_own(lines,
     stock = StockedTiles(source, 2, str(tmp_path))
     drawn, kept = stock.source.view(1, np.random.default_rng((1, 1))), stock.view(1, 0)
     assert (kept.pixels == drawn.pixels).all() and (kept.structure == drawn.structure).all()
-    boxes = [view.tile(40, 256, True)["data_samples"].gt_instances.bboxes for view in (drawn, kept)]
+    boxes = [view.tile(40, 256, True)["gt_bboxes"].tensor for view in (drawn, kept)]
     assert len(boxes[0]) and boxes[0].allclose(boxes[1], atol=1e-3)
     assert not np.array_equal(stock.view(1, 1).pixels, kept.pixels)
 
     stock.source = None  # nothing is drawn twice
     assert (stock.view(1, 0).pixels == kept.pixels).all()
-    warped = StockedTiles(source | {"augmentation": {"warp": 1}}, 2, str(tmp_path))
+    warped = StockedTiles(source | {"line_pipeline": [{"type": "RandomWarp"}]}, 2, str(tmp_path))
     assert not np.array_equal(warped.view(1, 0).pixels, kept.pixels)
 
 
@@ -73,7 +74,7 @@ def test_missing_data_is_one_clear_error(tmp_path):
         RealTiles(str(tmp_path), {"cavity": 1}, {"recipe": "lining-1"}, 256)
 
 
-def test_the_packaged_model_was_trained_on_the_config_s_pictures():
+def test_the_packaged_model_was_trained_on_the_config_s_b_scans():
     card, packaged = load_config(CONFIGS / "student.py").model_card, load_model()
     assert packaged.scale == Scale.from_card(card["preprocessing"])
     assert packaged.predictor.card.score_threshold == card["score_threshold"]

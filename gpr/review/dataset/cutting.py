@@ -58,7 +58,7 @@ def _bscan_image(file: CheckedFile, places: tuple[float, float], scratch: Path) 
     if last - first < SLIVER_COLUMNS:
         return None
     path = scratch / f"{_stem(file)}-{first:07}.png"
-    save_bscan(bscan.pixels(first, last), path)
+    save_bscan(bscan.pixels(first, last), path, bscan.scale.recipe)
     boxes = [
         (
             defect.label,

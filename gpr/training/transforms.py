@@ -1,0 +1,95 @@
+"""Augmentations of a solved line, for `line_pipeline`. Each is something that a survey could really meet.
+
+They take and return a dictionary of `solution`, `as_image` and the view's random generator, `rng`.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mmcv.transforms import BaseTransform
+from mmdet.registry import TRANSFORMS
+
+from gpr.physics import period_ns
+from gpr.simulate.store import Solution
+from gpr.simulate.twins import defect_groups, spliced
+from gpr.training.clutter import Clutter
+from gpr.training.warp import warped
+from gpr_utils.sampling import log_uniform
+
+
+class LineTransform(BaseTransform):
+    """Applied to `prob` of the views."""
+
+    def __init__(self, prob: float = 1.0) -> None:
+        self.prob = prob
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        (rng,) = results["rng"].spawn(1)  # one transform's draws do not shift another's, or the instrument's
+        return results | self.changes(results["solution"], rng) if rng.random() < self.prob else results
+
+    @abstractmethod
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]: ...
+
+
+@TRANSFORMS.register_module()
+class RandomSplice(LineTransform):
+    """Puts the sound twin in the place of some defects, or of all of them in `sound_share` of the views.
+
+    Half of the others are weakened, down to `least_strength`, as a defect that is narrow across the line is.
+    """
+
+    def __init__(self, prob: float = 1.0, sound_share: float = 0.2, least_strength: float = 0.6) -> None:
+        super().__init__(prob)
+        self.sound_share, self.least_strength = sound_share, least_strength
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        if solution.sound_v_m is None:  # format version 1
+            return {}
+        count = len(np.unique(defect_groups(solution.truth)))
+        kept_share = 0 if rng.random() < self.sound_share else rng.uniform(0.4, 1.2)
+        strengths = self.least_strength ** rng.uniform(-1, 1, count).clip(min=0)
+        return {"solution": spliced(solution, strengths * (rng.random(count) < kept_share))}
+
+
+@TRANSFORMS.register_module()
+class RandomWarp(LineTransform):
+    """Makes the lining more uneven."""
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        return {"solution": warped(solution, rng)}
+
+
+@TRANSFORMS.register_module()
+class AddClutter(LineTransform):
+    """Lays the line over real ground or concrete. `root` and `shares` are those of `Clutter`."""
+
+    def __init__(self, root: str, shares: Mapping[str, float], prob: float = 1.0) -> None:
+        super().__init__(prob)
+        self.root, self.shares = root, shares
+
+    @cached_property
+    def clutter(self) -> Clutter:
+        """Read when first needed: a run on cached views never does."""
+        return Clutter(self.root, self.shares)
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        added = np.zeros_like(solution.field_v_m)
+        period = period_ns(solution.truth.antenna_mhz) / solution.dt_ns
+        first = round(-solution.start_ns / solution.dt_ns + rng.uniform(0, 1.5) * period)
+        # Soil and loose rock scatter as strongly as a faint defect does, but all along the line.
+        strength = log_uniform(rng, 0.01, 0.1 if solution.truth.defects else 0.3)
+        fade = (1 + np.arange(len(added) - first) / period / 2) ** -rng.uniform(0.4, 1.3)
+        fade *= strength * np.abs(solution.field_v_m[:, 0]).max()
+        added[first:] = fade[:, None] * self.clutter.draw((len(fade), added.shape[1]), period, rng)
+        return {"solution": solution.mapped(added.__add__)}
+
+
+@TRANSFORMS.register_module()
+class PlotAsImage(LineTransform):
+    """Has the recording processed and saved as an image, as radar software would."""
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        return {"as_image": True}
