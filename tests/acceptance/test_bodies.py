@@ -8,7 +8,9 @@ import pytest
 from gpr.acceptance import acceptance_of
 from gpr.acceptance.bodies import Quantity
 
-SECTION = '[tunnel]\npour_length_m = 10\norigin = 1000\n[tunnel.arc_m]\nleft-haunch = -4\ncrown = 0\n"右拱腰" = 4\n'
+SECTION = (
+    '[tunnel]\npour_length_m = 10\norigin = 1000\n[tunnel.arc_m]\nleft-haunch = -4\ncrown = 0\n"右拱腰" = 4\n'
+)
 POSITIONS = ("left haunch", "crown", "right haunch")
 
 
@@ -58,13 +60,18 @@ def test_defects_that_lie_apart_or_differ_in_kind_stay_apart(site, findings):
 def test_a_line_that_is_blind_there_does_not_bound_its_neighbours_void(site):
     void = [("KD", 100, 200, 0.3)]
     more = SECTION.replace("left-haunch = -4\ncrown = 0", "left-haunch = 0\ncrown = -4")
-    bounded = [surveyed(site, void, [], [], more=more, quality=q).grout.is_bounded for q in ({}, {"dead": (0, 300, 1)})]
+    bounded = [
+        surveyed(site, void, [], [], more=more, quality=q).grout.is_bounded
+        for q in ({}, {"dead": (0, 300, 1)})
+    ]
     assert bounded == [True, False]
 
 
 def test_a_radius_places_the_usual_lines_and_no_section_gives_no_volume(site):
     findings = [], [("KD", 100, 200, 0.3)], []
-    assert surveyed(site, *findings, more="[tunnel]\nradius_m = 4\n").grout.area_m2[1] == pytest.approx(2 * 2 * np.pi)
+    assert surveyed(site, *findings, more="[tunnel]\nradius_m = 4\n").grout.area_m2[1] == pytest.approx(
+        2 * 2 * np.pi
+    )
     assert surveyed(site, *findings, more="").bodies == []
 
 
@@ -77,5 +84,12 @@ def test_a_cavity_with_no_height_gets_no_volume(site):
 def test_holes_go_to_the_worst_first_and_between_the_bars(site):
     findings = [("KD", 100, 130, 0.3), ("KD", 400, 700, 0.3), ("TK", 900, 1000, 0.3), ("BM", 1200, 1250, 0.3)]
     holes = surveyed(site, [], findings, [], rebar=np.arange(0, 1500, 10)).holes
-    assert [(hole.defect.number, hole.why) for hole in holes] == [(2, "worst"), (3, "worst"), (4, "worst"), (1, "doubtful")]
-    assert all(hole.defect.start < hole.at < hole.defect.end and 0.07 < hole.at % 0.2 < 0.13 for hole in holes)
+    assert [(hole.defect.number, hole.why) for hole in holes] == [
+        (2, "worst"),
+        (3, "worst"),
+        (4, "worst"),
+        (1, "doubtful"),
+    ]
+    assert all(
+        hole.defect.start < hole.at < hole.defect.end and 0.07 < hole.at % 0.2 < 0.13 for hole in holes
+    )

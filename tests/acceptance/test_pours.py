@@ -21,14 +21,20 @@ def judged(site, *files, design="1000,1030,40,,", more=POURS + CALIBRATED, rules
 
 
 def test_a_sound_pour_is_accepted_a_bad_one_rejected_and_an_unseen_one_undecided(site):
-    site.file("a.dzt", TRACES, thickness_m=0.5, findings=[("KD", 600, 700, 0.5)], quality={"dead": (1200, 1400, 1)})
+    site.file(
+        "a.dzt", TRACES, thickness_m=0.5, findings=[("KD", 600, 700, 0.5)], quality={"dead": (1200, 1400, 1)}
+    )
     verdicts, pours = judged(site)
     assert verdicts == [
         ("accepted", ""),
         ("rejected", "defect 1 (KD) is of grade II"),
         ("undecided", "too little was assessed for defects (crown)"),
     ]
-    assert [(pour.number, pour.start, len(pour.defects)) for pour in pours] == [(1, 1000, 0), (2, 1010, 1), (3, 1020, 0)]
+    assert [(pour.number, pour.start, len(pour.defects)) for pour in pours] == [
+        (1, 1000, 0),
+        (2, 1010, 1),
+        (3, 1020, 0),
+    ]
     assert (pours[0].mean_m, pours[0].shares.passed) == (pytest.approx(0.5, abs=0.002), 1)
     assert judged(site, rules='worst_grade = "II"')[0][1] == ("accepted", "")
 
@@ -44,7 +50,11 @@ def test_a_defect_across_a_joint_counts_in_both_pours_and_none_may_be_allowed(si
 @pytest.mark.parametrize(
     ("thickness_m", "verdict", "reason"),
     [
-        (lambda t: np.where(abs(t - 250) < 10, 0.22, 0.5), "rejected", "the least thickness is 22.0 cm, under 30.0"),
+        (
+            lambda t: np.where(abs(t - 250) < 10, 0.22, 0.5),
+            "rejected",
+            "the least thickness is 22.0 cm, under 30.0",
+        ),
         (lambda t: np.where(abs(t - 250) < 100, 0.35, 0.5), "rejected", "of the points pass, under 90.0%"),
         (0.35, "rejected", "the mean thickness is 87."),
         (0.399, "undecided", "is not shown to reach 100.0%"),
@@ -84,7 +94,9 @@ def test_steel_is_held_to_its_spacing_its_count_and_its_cover(site):
         ("rejected", "20 bars were found for 40 designed (crown)"),
     ]
     assert judged(site, design="1000,1030,40,25,", rules="spacing_tolerance = 0.25")[0][1][0] == "accepted"
-    covers = [judged(site, design="1000,1030,40,25,", rules=f"least_cover_m = {m}")[0][0][0] for m in (0.065, 0.08)]
+    covers = [
+        judged(site, design="1000,1030,40,25,", rules=f"least_cover_m = {m}")[0][0][0] for m in (0.065, 0.08)
+    ]
     assert covers == ["undecided", "rejected"]  # the bars lie 6 cm deep
 
 
@@ -93,7 +105,10 @@ def test_steel_is_held_to_its_spacing_its_count_and_its_cover(site):
     [
         ('pour_length_m = 12\norigin = "K0+970"\nfirst_number = 7', [(9, 994), (10, 1006), (11, 1018)]),
         ('pour_length_m = 15\nstart = "K1+000"\nend = "K1+030"', [(1, 1000), (2, 1015)]),
-        ('ring_width_m = 5\norigin = "K1+030"\nnumbering = "against chainage"', [(6 - i, 1000 + 5 * i) for i in range(6)]),
+        (
+            'ring_width_m = 5\norigin = "K1+030"\nnumbering = "against chainage"',
+            [(6 - i, 1000 + 5 * i) for i in range(6)],
+        ),
         ('joints = ["K1+040", "K1+021", "K1+009", "K1+000"]', [(3, 1000), (2, 1009), (1, 1021)]),
     ],
 )
@@ -117,5 +132,7 @@ def test_pours_are_numbered_as_the_site_numbers_them(site, keys, expected):
 )
 def test_keys_that_are_unclear_or_have_no_effect_are_refused(site, keys, told):
     site.file("a.dzt", TRACES)
-    _, mistakes = site.read(f'[tunnel]\n{keys}\n[[files]]\nfile = "a.dzt"\nposition = "crown"\nstart = 1000\nend = 1030')
+    _, mistakes = site.read(
+        f'[tunnel]\n{keys}\n[[files]]\nfile = "a.dzt"\nposition = "crown"\nstart = 1000\nend = 1030'
+    )
     assert len(mistakes) == 1 and told in mistakes[0]

@@ -63,7 +63,9 @@ def test_each_defect_keeps_its_number_and_gets_its_status(before, after, tmp_pat
         ("5", "right haunch", "TK", "new"),
     ]
     assert [float(row["shift_m"]) for row in rows[1:4]] == pytest.approx([0.6, 0.6, -0.4], abs=0.1)
-    assert [float(rows[2][f"{run}_length_m"]) for run in ("before", "after")] == pytest.approx([6.4, 2.8], abs=0.05)
+    assert [float(rows[2][f"{run}_length_m"]) for run in ("before", "after")] == pytest.approx(
+        [6.4, 2.8], abs=0.05
+    )
     assert (tmp_path / "report.html").read_text("utf-8").count("<img") == 8
 
 
@@ -82,16 +84,22 @@ def test_a_stretch_that_was_not_assessed_again_is_not_cured(before, tmp_path, sp
     data[:, 335:400] = data[:, 305:335].take(range(65), axis=1, mode="wrap")  # sound lining over the void
     data[:, slice(spoilt.start - 35, spoilt.stop and spoilt.stop - 35)] = 0
     gpr.write(line.replace(data=data), tmp_path / "a.DZT")
-    (tmp_path / "s.toml").write_text('[[files]]\nfile = "a.DZT"\nposition = "拱顶"\nstart = "DK12+380"', "utf-8")
+    (tmp_path / "s.toml").write_text(
+        '[[files]]\nfile = "a.DZT"\nposition = "拱顶"\nstart = "DK12+380"', "utf-8"
+    )
     reviewed(tmp_path / "s.toml", tmp_path / "after", [])
     void = compare(before, tmp_path / "after", tmp_path / "out").changes[1]
     assert (void.status, void.basis) == ("not_retested", "unassessed")
 
 
-@pytest.mark.parametrize(("position", "start"), [("crown", "DK13+000"), ("invert", "DK12+402"), ("crown", "ZK12+402")])
+@pytest.mark.parametrize(
+    ("position", "start"), [("crown", "DK13+000"), ("invert", "DK12+402"), ("crown", "ZK12+402")]
+)
 def test_surveys_that_do_not_overlap_are_refused(before, tmp_path, position, start):
     file = SURVEY.with_name("crown-2.DZT").as_posix()
-    (tmp_path / "s.toml").write_text(f'[[files]]\nfile = "{file}"\nposition = "{position}"\nstart = "{start}"')
+    (tmp_path / "s.toml").write_text(
+        f'[[files]]\nfile = "{file}"\nposition = "{position}"\nstart = "{start}"'
+    )
     gpr.detect(tmp_path / "s.toml", tmp_path / "after", jobs=1)
     result = run(before, tmp_path / "after", "-o", tmp_path / "out")
     assert result.exit_code == 1 and "do not overlap" in result.output and start in result.output
@@ -109,7 +117,9 @@ def test_it_writes_over_no_report_and_takes_only_output_folders(before, after, t
 def test_the_chinese_page_is_chinese(before, after, tmp_path):
     page = compare(before, after, tmp_path, language="zh").page.read_text("utf-8")
     text = re.sub(r"<style>.*?</style>|<[^>]*>", " ", page, flags=re.DOTALL)
-    assert set(re.findall("[a-z]{4,}", text)) <= set(re.findall("[a-z]{4,}", SURVEY.read_text() + RETEST.read_text()))
+    assert set(re.findall("[a-z]{4,}", text)) <= set(
+        re.findall("[a-z]{4,}", SURVEY.read_text() + RETEST.read_text())
+    )
     assert "已消除" in text
 
 

@@ -31,7 +31,9 @@ class Run:
         def echo(at_ns):
             return np.exp(-(((t - at_ns) / 1.6) ** 2)) * np.cos(2 * np.pi * (t - at_ns) / 2.5 + self.phase)
 
-        arches = sum(echo(np.hypot(9, 17.6 * (x - at))) * np.exp(-(((x - at) / 0.5) ** 2)) for at in self.arches)
+        arches = sum(
+            echo(np.hypot(9, 17.6 * (x - at))) * np.exp(-(((x - at) / 0.5) ** 2)) for at in self.arches
+        )
         gap = self.gap * echo(7) * ((x > self.gap_m[0]) & (x < self.gap_m[1]))
         noise = np.random.default_rng(round(100 * self.phase)).normal(0, self.noise, size[::-1])
         return (self.gain * (25 * arches - 60 * gap + noise)).astype(np.float32)
@@ -45,18 +47,24 @@ def formulas(monkeypatch):
 def compared(arches, **second):
     defect = SimpleNamespace(start=9, end=11, times=(5, 10), parts=[SimpleNamespace(source=Run(arches))])
     found = overlays(defect, 400, [Run(arches, **{"phase": 1.3, "gain": 0.4} | second)], 0)
-    return [(runs, echo_change(runs, defect, sound_columns(runs, abs(runs.places - 10) < 1))) for runs in found]
+    return [
+        (runs, echo_change(runs, defect, sound_columns(runs, abs(runs.places - 10) < 1))) for runs in found
+    ]
 
 
 @pytest.mark.parametrize("shift_m", [-1, 0.37, 1])
 @pytest.mark.parametrize("gap", [0, 1])
 def test_runs_are_aligned_by_their_arches_whatever_the_wavelet_and_the_pace(shift_m, gap):
-    ((runs, echo),) = compared(UNEVEN, gap=gap, place=lambda x: x - shift_m + 0.15 * np.sin((x - shift_m - 10) / 2))
+    ((runs, echo),) = compared(
+        UNEVEN, gap=gap, place=lambda x: x - shift_m + 0.15 * np.sin((x - shift_m - 10) / 2)
+    )
     assert runs.shift_m == pytest.approx(shift_m, abs=0.05)
     assert echo.has_gone == (gap == 0)
 
 
-@pytest.mark.parametrize("left", [{"gap": 0.5}, {"gap": 0.3}, {"gap_m": (10, 11)}, {"gap": -1}, {"gain": 0.1}])
+@pytest.mark.parametrize(
+    "left", [{"gap": 0.5}, {"gap": 0.3}, {"gap_m": (10, 11)}, {"gap": -1}, {"gain": 0.1}]
+)
 def test_a_weaker_shorter_or_water_filled_echo_has_not_gone(left):
     assert not compared(UNEVEN, **left)[0][1].has_gone
 
