@@ -16,6 +16,15 @@ def write(source: str, suffix: str, axes: bool) -> Work:
     return lambda: gpr.write(line, f"line.{suffix}", axes=axes)
 
 
+def export_picks(source: str, to: str, _axes: bool) -> Work:
+    from gpr.analysis import Picks, write_geojson, write_picks_csv
+
+    line = gpr.open_line(source)
+    if to == "geojson":
+        return lambda: write_geojson(line, "line.geojson", Picks.of(line))
+    return lambda: write_picks_csv(Picks.of(line), line, "picks.csv")
+
+
 def process(source: str, steps: list[str]) -> Work:
     from gpr import processing
 

@@ -1,12 +1,13 @@
 """Each step: `process` of a line in memory, and `gpr convert` from DZT to npy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.speed import calls
 from benchmarks.speed.bench import Bench, Job, compare
-from benchmarks.speed.inputs.lines import dzt
-from benchmarks.speed.peers import arrays, impdar_steps
+from benchmarks.speed.inputs import lines
+from benchmarks.speed.peers import arrays, impdar_steps, surveyed
 from benchmarks.speed.table import Row
 
 #: What `depth` and `migrate` need first. It computes nothing.
@@ -22,6 +23,7 @@ class Case(NamedTuple):
     traces: tuple[int, ...] = (2500, 25_000)
     #: Past this, the peer would take minutes or gigabytes.
     most_peer_traces: int = 500_000
+    source: Callable[[Path, int], Path] = lines.dzt
 
 
 CASES = (
@@ -34,6 +36,7 @@ CASES = (
     Case("background", "NumPy", ("less_median",)),
     Case("background:method=mean", "NumPy", ("less_mean",)),
     Case("background:method=running", "SciPy", ("less_running_mean",)),
+    Case("background:method=local", "SciPy", ("less_running_median",)),
     Case("background:method=svd", "NumPy", ("less_component",)),
     Case("gain", "NumPy", ("fitted_gain",)),
     Case("gain:power=1", "NumPy", ("power_gain",)),
@@ -49,6 +52,7 @@ CASES = (
     Case("distance:mark_spacing_m=2", "NumPy", ("distance",)),
     Case("permittivity:value=7", "NumPy", ("copy",)),
     Case(f"{_TIMED} depth", "NumPy", ("depth",)),
+    Case("topography", "NumPy", (), surveyed.topography, source=lines.surveyed),
     Case(f"{_TIMED} migrate", "ImpDAR", ("stolt",), impdar_steps.process, (150, 1500, 15_000), 1500),
     Case(
         f"{_TIMED} migrate:method=kirchhoff",
@@ -72,7 +76,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     for case in CASES:
         steps = case.steps.split()
         for traces in bench.sizes(*case.traces):
-            path, has_peer = dzt(bench.scratch, traces), traces <= case.most_peer_traces
+            path, has_peer = case.source(bench.scratch, traces), traces <= case.most_peer_traces
             yield compare(
                 ", ".join(f"`{step}`" for step in steps if step != _TIMED),
                 f"{traces:,} traces",

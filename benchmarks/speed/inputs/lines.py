@@ -13,6 +13,7 @@ from benchmarks.speed.inputs.axes import (
     DZT_HEADER_BYTES,
     PERMITTIVITY,
     SAMPLES,
+    TRACES_PER_FIX,
     TRACES_PER_MARK,
 )
 
@@ -57,6 +58,24 @@ def dzt(folder: Path, traces: int, shift: int = 0) -> Path:
             for _ in range(traces // trip_traces):
                 file.write(body)
             file.truncate(DZT_HEADER_BYTES + 2 * SAMPLES * traces)
+    return path
+
+
+def surveyed(folder: Path, traces: int) -> Path:
+    """An HDF5 line with a satellite fix every metre, over 0.4 m of relief, and a layer picked all along."""
+    from gpr.analysis import Picks
+    from gpr.radargram import Fix
+
+    if not (path := folder / f"surveyed-{traces}.h5").exists():
+        fixes = tuple(
+            Fix(at, 46 + at * DX_M / 111_000, 8.0, 500 + 0.2 * np.sin(at * DX_M / 10))
+            for at in (*range(0, traces - 1, TRACES_PER_FIX), traces - 1)
+        )
+        gpr.write(radargram(traces).replace(fixes=fixes, start_ns=0.0), path)
+        picks = Picks.of(gpr.open_line(path))
+        picks.layer("back").times_ns[:] = 10 + np.sin(np.arange(traces) / 200)
+        picks.set_permittivity("back", PERMITTIVITY)
+        picks.save()
     return path
 
 

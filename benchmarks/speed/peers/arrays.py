@@ -5,7 +5,15 @@ Each imports only what it needs, since that counts in the time of its process.
 
 import numpy as np
 
-from benchmarks.speed.inputs.axes import ANTENNA_MHZ, DT_NS, DX_M, PERMITTIVITY, SAMPLES, TRACES_PER_MARK
+from benchmarks.speed.inputs.axes import (
+    ANTENNA_MHZ,
+    ANTENNA_OFFSET_M,
+    DT_NS,
+    DX_M,
+    PERMITTIVITY,
+    SAMPLES,
+    TRACES_PER_MARK,
+)
 from benchmarks.speed.peers.files import load_dzt
 from benchmarks.speed.stopwatch import Work
 
@@ -77,6 +85,13 @@ def less_running_mean(traces: np.ndarray) -> np.ndarray:
     from scipy import ndimage
 
     return traces - ndimage.uniform_filter1d(traces, 201, axis=0)
+
+
+def less_running_median(traces: np.ndarray) -> np.ndarray:
+    """Over 8 m, a row at a time, which is SciPy's quick way. It erases flat echoes, and ours does not."""
+    from scipy import ndimage
+
+    return traces - np.array([ndimage.median_filter(row, 401) for row in traces.T.copy()]).T
 
 
 def less_component(traces: np.ndarray) -> np.ndarray:
@@ -159,4 +174,4 @@ def distance(traces: np.ndarray) -> np.ndarray:
 
 
 def depth(traces: np.ndarray) -> np.ndarray:
-    return _interpolated(traces, np.hypot(_TIMES_NS, 0.16 / SPEED_M_PER_NS) / DT_NS, 1)
+    return _interpolated(traces, np.hypot(_TIMES_NS, ANTENNA_OFFSET_M / SPEED_M_PER_NS) / DT_NS, 1)
