@@ -1,6 +1,6 @@
 # The teacher's modules one by one, for gpr stages: at scale n, from random weights, for minutes on one core.
 options = dict(
-    train_dataloader=dict(batch_size=16, dataset=dict(shares=[1, 0, 0])),
+    train_dataloader=dict(batch_size=16, dataset=dict(shares=[1, 0])),
     train_cfg=dict(max_iters=800, val_interval=100_000),
     param_scheduler={"0.end": 50},
 )

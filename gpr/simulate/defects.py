@@ -22,6 +22,9 @@ _LENGTH_M = {"BM": (0.6, 3.5), "TK": (0.5, 4.0), "KD": (0.3, 3.0), "CS": (0.4, 3
 _SHARES = (0.19, 0.26, 0.22, 0.16, 0.17)
 _AIR_SHARE = {"BM": (0.05, 0.15), "YBM": (0.2, 0.4)}
 _LONGEST_M = 20.0
+#: Of lines that start with a gap over half their length or more, as a crown that was never grouted has.
+#: The local background takes such an echo away, so a model must learn it from the other channel.
+_LONG_GAP_SHARE = 0.12
 _SUBCELLS = 3
 
 
@@ -46,6 +49,14 @@ def paint_defects(
     """Walk along the line, leaving `sound_run_m` between defects on average. No top is below `deepest_m`."""
     bodies: list[Body] = []
     x_m = rng.exponential(sound_run_m) - 0.5
+    (own,) = rng.spawn(1)
+    if own.random() < _LONG_GAP_SHARE:
+        start_m = own.uniform(-0.1, 0.3) * length_m
+        columns = canvas.columns(start_m, start_m + own.uniform(0.5, 1) * length_m)
+        label = str(own.choice(("TK", "KD", "CS"), p=(0.6, 0.25, 0.15)))
+        bodies.append(_outline(canvas, own, label, columns, lining.back_m[columns], deepest_m))
+        _fill(canvas, own, bodies[-1])
+        x_m = canvas.x_m[columns.stop - 1] + 0.3 + sound_run_m
     while x_m < length_m - 0.3:
         label = str(rng.choice(CLASSES, p=_SHARES))
         extent_m = min(_extent_m(rng, label, canvas.cell_m), 0.7 * length_m)
