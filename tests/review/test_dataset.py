@@ -8,7 +8,7 @@ from PIL import Image
 import gpr
 from detection.labels import read_labels
 from gpr.lining.assessment import bscan_of
-from gpr.lining.bscan import Scale
+from gpr.lining.model import load_model
 from gpr.lining.stored_bscan import StoredBScan, open_bscan
 from gpr.review import Review
 from gpr.review.dataset.blocks import CheckedStretch, blocks_of
@@ -43,8 +43,9 @@ def test_checked_stretches_become_the_models_own_bscans_split_by_block(site, tmp
     # The reversed line is in its file's order. 4 cm a trace, and 8 columns a wavelength of 28.33 cm.
     (image,) = (p for p in labels.pictures if p.extra["file"] == "left-haunch.DZT" and p.marks)
     first, last = image.extra["columns"]
-    seen = bscan_of(gpr.open_line(site.raw / "left-haunch.DZT", antenna_offset_m=0.16), Scale())
-    assert isinstance(stored := open_bscan(image.path, Scale()), StoredBScan)
+    scale = load_model().scale
+    seen = bscan_of(gpr.open_line(site.raw / "left-haunch.DZT", antenna_offset_m=0.16), scale)
+    assert isinstance(stored := open_bscan(image.path, scale), StoredBScan)
     assert np.array_equal(stored.pixels(0, last - first), seen.pixels(first, last))
     assert image.boxes[0, ::2] + first == pytest.approx(np.array([250.5, 300.5]) * 4 * 8 / 28.33, abs=0.1)
     assert seen.down.index_at(image.boxes[0, 1::2]) == pytest.approx([40, 85], abs=0.01)

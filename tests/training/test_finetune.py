@@ -43,11 +43,11 @@ def finetune(*arguments):
 
 @pytest.mark.parametrize("stored", [True, False])
 def test_boxes_stay_on_their_objects_in_training_tiles(tmp_path, stored):
-    tiles = SiteTiles(str(labelled(tmp_path, "kd", stored)), ("TK", "KD"), {"recipe": "lining-1"}, 256)
+    tiles = SiteTiles(str(labelled(tmp_path, "kd", stored)), ("TK", "KD"), {"recipe": "lining-2"}, 256)
     for item in (tiles[index] for index in range(20)):
         truth, energy = item["data_samples"].gt_instances, (item["inputs"][0] - 128.0) ** 2
         assert (item["inputs"][2, :, :200] == (112 if stored else 0)).any()
-        for (x0, y0, x1, y1), label in zip(truth.bboxes.round().int(), truth.labels, strict=True):
+        for (x0, y0, x1, y1), label in zip(truth.bboxes.tensor.round().int(), truth.labels, strict=True):
             assert label == 1
             assert energy[y0:y1, x0:x1].mean() > 5 * energy.mean()
 
