@@ -1,24 +1,15 @@
 """Palettes and lettering."""
 
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from gpr.errors import OptionError
 from gpr.io.user_text import suggestion
+from gpr_utils.fonts import font_families
 
 if TYPE_CHECKING:
     from matplotlib.colors import Colormap
 
 _USUAL_PALETTES = ("gray", "gray_r", "seismic", "copper", "viridis")
-#: Matplotlib's own font has no Chinese. It takes each missing letter from the next family.
-_FAMILIES = (
-    "DejaVu Sans",
-    "Microsoft YaHei",
-    "SimHei",
-    "PingFang SC",
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-)
 
 
 def colour_map(palette: str) -> "Colormap":
@@ -30,10 +21,6 @@ def colour_map(palette: str) -> "Colormap":
     return colormaps[palette]
 
 
-@cache
 def plain_text() -> dict[str, Any]:
     """Text properties for a user's words: in any script, and with `$` as a letter."""
-    from matplotlib.font_manager import get_font_names
-
-    installed = set(get_font_names())
-    return {"parse_math": False, "fontfamily": [name for name in _FAMILIES if name in installed]}
+    return {"parse_math": False, "fontfamily": font_families()}
