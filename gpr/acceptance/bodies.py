@@ -89,7 +89,7 @@ class Quantity:
         return cls(
             _sum([member.area_m2(start, end) for member in members]),
             _sum(known) if known else None,
-            tuple(number for number, volume in volumes.items() if not volume),
+            tuple(sorted(number for number, volume in volumes.items() if not volume)),
             all(member.is_bounded for member in members),
         )
 

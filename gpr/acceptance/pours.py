@@ -139,6 +139,7 @@ def _pour(
     criteria: Criteria,
 ) -> Pour:
     _, start, end = span
+    defects = sorted(defects, key=lambda defect: defect.number)
     sections, length_m = [part.section for part in parts], sum(part.length_m for part in parts)
     cavities = [members[d.number] for d in defects if d.number in members and d.label in CAVITIES]
     reasons = [
@@ -150,7 +151,7 @@ def _pour(
     return Pour(
         *span,
         tuple(dict.fromkeys(part.position for part in parts)),
-        tuple(sorted(defects, key=lambda defect: defect.number)),
+        tuple(defects),
         sum(part.assessed_m for part in parts) / length_m,
         _shares(parts),
         max((s.design_m for s in sections if s.design_m), default=None),
@@ -229,7 +230,8 @@ def _thickness_reasons(parts: Sequence[_Part], criteria: Criteria) -> Iterator[R
     for part in parts:
         section = part.section
         if not section.design_m:
-            yield Reason(False, "no_design", part.position)
+            is_partial = any(p.section.design_m for p in parts if p.position == part.position)
+            yield Reason(False, "part_design" if is_partial else "no_design", part.position)
         elif section.least_range_m and not section.is_calibrated:
             yield Reason(False, "uncalibrated", part.position)
         elif section.least_range_m and section.mean_range_m:

@@ -1,7 +1,6 @@
 """The tables of pours, of bodies, of grout and of where to drill."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 from gpr.acceptance import Acceptance
 from gpr.acceptance.bodies import LEAST_WIDTH_M, Body, Quantity
@@ -20,12 +19,12 @@ _QUANTITY: dict[str, int | None] = {"area_m2": 1, "volume_m3": 2, "remark": None
 def reasons_told(pour: Pour, naming: Naming) -> str:
     """Why it is rejected, or else why it is undecided. Lines with the same reason are named together."""
     words, told = naming.words, []
-    reasons = [reason for reason in pour.reasons if reason.rejects == (pour.verdict == "rejected")]
-    texts = sorted(
-        dict.fromkeys((_reason_told(r, naming), r.position) for r in reasons), key=lambda pair: pair[0]
-    )
-    for text, alike in groupby(texts, lambda pair: pair[0]):
-        named = [naming.position(position) for _, position in alike if position]
+    lines: dict[str, dict[str, None]] = {}
+    for reason in pour.reasons:
+        if reason.rejects == (pour.verdict == "rejected"):
+            lines.setdefault(_reason_told(reason, naming), {})[reason.position] = None
+    for text, alike in lines.items():
+        named = [naming.position(position) for position in alike if position]
         positions = words("all_lines") if len(named) == len(pour.positions) > 1 else naming.listed(named)
         told.append(words("on_lines", text=text, lines=positions) if positions else text)
     return words("semicolon").join(told)
@@ -44,6 +43,14 @@ def _reason_told(reason: Reason, naming: Naming) -> str:
                 f"{name}_pc": per_cent_text(value),
             }
     return naming.words(f"pour_{reason.key}", **values)
+
+
+def reservations(quantity: Quantity, naming: Naming) -> Iterator[str]:
+    """Why its upper bound may be too low."""
+    if not quantity.is_bounded:
+        yield naming.words("most_assumed")
+    if quantity.unmeasured:
+        yield naming.words("no_height", numbers=naming.listed(quantity.unmeasured))
 
 
 class AcceptanceTables:
@@ -117,7 +124,7 @@ class AcceptanceTables:
     def assumptions(self) -> str:
         tunnel, told = self._tunnel, self._words("bodies_help", least=f"{LEAST_WIDTH_M:g}")
         if tunnel.radius_m and USUAL_ANGLES_DEG.keys() - tunnel.arcs_m.keys():
-            told += " " + self._words("usual_angles", radius=f"{tunnel.radius_m:g}")
+            told += self._words("space") + self._words("usual_angles", radius=f"{tunnel.radius_m:g}")
         return told
 
     def grout(self) -> Table:
@@ -132,11 +139,12 @@ class AcceptanceTables:
         return Table.of(self._words, "grout", columns, rows, self._words("grout_help"))
 
     def _quantity(self, quantity: Quantity) -> tuple[Cell, ...]:
-        remarks = [self._words("most_assumed")] * (not quantity.is_bounded)
-        if quantity.unmeasured:
-            remarks.append(self._words("no_height", numbers=self._naming.listed(quantity.unmeasured)))
         volume = quantity.volume_m3 and Estimate(None, *quantity.volume_m3)
-        return Estimate(None, *quantity.area_m2), volume, " ".join(remarks)
+        return (
+            Estimate(None, *quantity.area_m2),
+            volume,
+            self._words("space").join(reservations(quantity, self._naming)),
+        )
 
     def drilling(self) -> Table:
         rows = [

@@ -7,6 +7,7 @@ from dataclasses import astuple
 from gpr.acceptance import Acceptance
 from gpr.acceptance.drilling import by_severity
 from gpr.acceptance.pours import pooled_shares
+from gpr.report.acceptance_tables import reservations
 from gpr.report.naming import Naming
 from gpr.report.table import DASH, Estimate, cell_text, per_cent_text
 from gpr.survey.grading.antennas import best_sections, by_position
@@ -135,8 +136,7 @@ def _steel(results: Results, naming: Naming) -> Iterator[str]:
 def _grout(acceptance: Acceptance, naming: Naming) -> Iterator[str]:
     if (grout := acceptance.grout) and grout.volume_m3:
         yield naming.words("said_grout", volume=cell_text(Estimate(None, *grout.volume_m3), 2)[0])
-        if grout.unmeasured:
-            yield naming.words("no_height", numbers=naming.listed(grout.unmeasured))
+        yield from reservations(grout, naming)
 
 
 def _coverage(results: Results, naming: Naming) -> Iterator[str]:

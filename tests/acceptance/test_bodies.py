@@ -7,6 +7,7 @@ import pytest
 
 from gpr.acceptance import acceptance_of
 from gpr.acceptance.bodies import Quantity
+from gpr.report.content import Content
 
 SECTION = (
     '[tunnel]\npour_length_m = 10\norigin = 1000\n[tunnel.arc_m]\nleft-haunch = -4\ncrown = 0\n"右拱腰" = 4\n'
@@ -14,7 +15,11 @@ SECTION = (
 POSITIONS = ("left haunch", "crown", "right haunch")
 
 
-def surveyed(site, *findings, more=SECTION, **crown):
+def surveyed(site, *findings, **options):
+    return acceptance_of(results_of(site, *findings, **options))
+
+
+def results_of(site, *findings, more=SECTION, **crown):
     """Each cavity is from 0.1 to 0.2 m high."""
     for position, own in zip(POSITIONS, findings, strict=True):
         site.file(name := f"{position}.dzt", 1501, findings=own, **crown if position == "crown" else {})
@@ -22,7 +27,7 @@ def surveyed(site, *findings, more=SECTION, **crown):
         heights = {"height_m": 0.15, "least_height_m": 0.1, "most_height_m": 0.2}
         assessment.findings[:] = [replace(finding, **heights) for finding in assessment.findings]
     files = ((f"{position}.dzt", 1000, 1030, f'position = "{position}"') for position in POSITIONS)
-    return acceptance_of(site.results(*files, more=more + "[defaults]\npermittivity = 7\n"))
+    return site.results(*files, more=more + "[defaults]\npermittivity = 7\n")
 
 
 def test_a_void_on_one_line_lies_between_a_sliver_and_the_next_lines(site):
@@ -93,3 +98,10 @@ def test_holes_go_to_the_worst_first_and_between_the_bars(site):
     assert all(
         hole.defect.start < hole.at < hole.defect.end and 0.07 < hole.at % 0.2 < 0.13 for hole in holes
     )
+
+
+@pytest.mark.parametrize("line", [0, 1])
+def test_the_conclusions_say_when_the_volume_may_be_larger(site, line):
+    findings = [[("KD", 100, 200, 0.3)] * (index == line) for index in range(3)]
+    (told,) = (text for text in Content(results_of(site, *findings)).conclusions if "m³" in text)
+    assert ("may be larger" in told) == (line == 0)  # no line lies to the left of the first

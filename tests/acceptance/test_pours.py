@@ -1,5 +1,7 @@
 """Lines of 30 m from K1+000 with a trace every 2 cm, in pours of 10 m. The design is 40 cm."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -136,3 +138,18 @@ def test_keys_that_are_unclear_or_have_no_effect_are_refused(site, keys, told):
         f'[tunnel]\n{keys}\n[[files]]\nfile = "a.dzt"\nposition = "crown"\nstart = 1000\nend = 1030'
     )
     assert len(mistakes) == 1 and told in mistakes[0]
+
+
+def test_a_design_that_stops_inside_a_pour_is_not_called_missing(site):
+    site.file("a.dzt", TRACES, thickness_m=0.5)
+    assert [told for _, told in judged(site, design="1000,1015,40,,")[0]] == [
+        "",
+        "the design covers only a part of it (crown)",
+        "no design thickness is given (crown)",
+    ]
+
+
+def test_reasons_name_defects_in_the_order_of_their_numbers(site):
+    voids = [("KD", 10 + 40 * n, 30 + 40 * n, 0.2) for n in range(11)]
+    site.file("a.dzt", TRACES, thickness_m=0.5, findings=voids)
+    assert re.findall(r"defect (\d+)", judged(site)[0][0][1]) == [str(n) for n in range(1, 12)]
