@@ -13,7 +13,7 @@ from gpr.plot.axes import ticks
 from gpr.processing.estimators.curves import true_runs
 from gpr.report.naming import Naming
 from gpr.report.table import text_width
-from gpr.survey.grading.coverage import unassessed_for
+from gpr.survey.grading.coverage import blind_spans, doubtful_spans, unassessed_for
 from gpr.survey.grading.picks import THICKNESS_STEP_M
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.grading.spans import difference, union
@@ -129,17 +129,6 @@ def plan_lines(results: Results, unit: str) -> list[LineResult]:
     return sorted(lines, key=lambda line: np.inf if (at_m := arc_m(line.track.position)) is None else at_m)
 
 
-def doubtful_spans(line: LineResult) -> np.ndarray:
-    """Where the record is sound, but a defect could be missed in it."""
-    return union(
-        (g.start, g.end) for g in line.gaps if g.loses == ("defects",) and g.start is not None and g.end
-    )
-
-
-def blind_spans(line: LineResult) -> np.ndarray:
-    return difference(unassessed_for(line.gaps, "defects"), doubtful_spans(line))
-
-
 def plan(results: Results, acceptance: Acceptance, naming: Naming) -> list[Sheet]:
     sheets = []
     for unit in ("chainage", "metres", "traces"):
@@ -218,8 +207,8 @@ def _lane(line: LineResult, along: Along, naming: Naming, above: ArrayLike, belo
     spans = {
         "assessed": line.extent or (),
         "checked": line.checked,
-        "doubtful": doubtful_spans(line),
-        "unassessed": blind_spans(line),
+        "doubtful": doubtful_spans(line.gaps),
+        "unassessed": blind_spans(line.gaps),
     }
     return Lane(
         naming.line(line),

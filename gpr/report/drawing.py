@@ -11,9 +11,10 @@ from ezdxf.enums import TextEntityAlignment
 from PIL import ImageColor
 
 from gpr.plot.axes import round_step
-from gpr.report.charts import COLOURS, blind_spans, doubtful_spans, plan_lines
+from gpr.report.charts import COLOURS, plan_lines
 from gpr.report.content import Content
 from gpr.report.word_markup import legal
+from gpr.survey.grading.coverage import blind_spans, doubtful_spans
 from gpr.survey.grading.results import LineResult
 
 #: Lines lie this far apart where the survey gives no section. The drawing says so.
@@ -124,7 +125,7 @@ class _Plan:
     def _lane(self, line: LineResult, origin: float, y: float) -> None:
         (low, high), half = line.extent or (0, 0), _BAND_M / 2
         self._line((origin + low, y), (origin + high, y), "LINES")
-        for layer, spans in (("UNASSESSED", blind_spans(line)), ("DOUBTFUL", doubtful_spans(line))):
+        for layer, spans in (("UNASSESSED", blind_spans(line.gaps)), ("DOUBTFUL", doubtful_spans(line.gaps))):
             for start, end in (origin + spans).tolist():
                 self._box(start, end, y - half, y + half, layer, "ANSI31")
         for thin in line.thin:

@@ -14,7 +14,7 @@ from gpr.survey.grading.results import LineResult
 
 #: The length of line at which hyperbolas are still recognisable.
 _VIEW_WAVELENGTHS, _VIEW_TRACES, _VIEW_IMAGE_HEIGHTS = 90, 1200, 4
-_AXIS_WORDS = ("axis_time", "axis_rows", "axis_depth", "axis_uncalibrated", "below_limit")
+_AXIS_WORDS = ("axis_time", "axis_rows", "axis_depth", "axis_uncalibrated", "below_limit", "doubtful")
 
 
 def viewer_phrases(naming: Naming) -> dict[str, str]:
@@ -52,7 +52,7 @@ def viewer_data(line: LineResult, naming: Naming) -> dict[str, Any]:
         "rebar": _picks(line.rebar),
         "arches": _picks(line.arches),
         "checked": _rounded(line.checked),
-        "blind": unassessed_data(line, naming),
+        "unassessed": unassessed_data(line, naming),
     }
 
 
@@ -65,7 +65,11 @@ def _view(line: LineResult) -> float:
 
 def unassessed_data(line: LineResult, naming: Naming) -> list[dict[str, Any]]:
     return [
-        {"span": _rounded([gap.start, gap.end]), "text": naming.words(f"gap_{gap.reason}")}
+        {
+            "span": _rounded([gap.start, gap.end]),
+            "text": naming.words(f"gap_{gap.reason}"),
+            "isDoubtful": gap.is_doubtful,
+        }
         for gap in line.gaps
         if "defects" in gap.loses and gap.start is not None and gap.end is not None
     ]

@@ -16,7 +16,7 @@ from gpr.review.placing import source_of
 from gpr.review.radargrams import displays_of
 from gpr.review.recalibration import LineChange
 from gpr.survey.grading.cavities import CAVITIES
-from gpr.survey.grading.coverage import unassessed_for
+from gpr.survey.grading.coverage import blind_spans
 from gpr.survey.grading.defects import Defect
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.grading.reviewed_spans import shown_part
@@ -115,9 +115,7 @@ def cautions(state: ReviewState, naming: Naming) -> list[str]:
 
 
 def _unchecked(line: LineResult) -> np.ndarray:
-    left = difference(
-        difference(union([line.extent or (0, 0)]), line.marked), unassessed_for(line.gaps, "defects")
-    )
+    left = difference(difference(union([line.extent or (0, 0)]), line.marked), blind_spans(line.gaps))
     return left[left[:, 1] - left[:, 0] > 1e-5]
 
 
@@ -147,6 +145,9 @@ def _finding(finding: Defect, defect: Defect, line: LineResult, results: Results
         "ends": naming.defect_ends(line, finding),
         "length": finding.length_m,
         "top": finding.top_m,
+        "topRange": [finding.least_top_m, finding.most_top_m],
+        "height": finding.height_m,
+        "heightRange": [finding.least_height_m, finding.most_height_m],
         "topTime": min(float(part.source.time(part.finding.top)) for part in finding.parts),
         "grade": None if defect.grade is None else results.record.survey.rules.grades[defect.grade],
         "joined": naming.defect_ends(line, defect) if defect.joined else None,

@@ -54,8 +54,8 @@ class Site:
         self.find(FINDINGS)
         return result
 
-    def find(self, findings):
-        """As if a model had found just these."""
+    def find(self, findings, doubts=()):
+        """As if a model had found just these, and had these doubts in each file."""
         store = Store(self.out)
         record = store.load()
         for file in (file for file in record.files if not file.error):
@@ -64,7 +64,7 @@ class Site:
                 Finding(label, 0.8, x0, y0, x1, y1, y0 + chunk.margin_samples, *heights_m)
                 for label, x0, x1, y0, y1, *heights_m in findings.get(file.entry.name, ())
             ]
-            chunk = replace(chunk, assessment=replace(chunk.assessment, findings=boxes))
+            chunk = replace(chunk, assessment=replace(chunk.assessment, findings=boxes, doubts=doubts))
             path.write_bytes(encode(chunk, list(zip(chunk.tiles[path], read_jpegs(path), strict=True))))
         store.save(record)
 

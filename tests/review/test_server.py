@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 import gpr.review
+from gpr.lining.doubt import Doubt
 from gpr.review.folder import OutputFolder
 from gpr.review.report_refresher import ReportRefresher
 from gpr.review.server import review_app
@@ -20,12 +21,16 @@ from gpr.review.server import review_app
 HOST = "127.0.0.1:8765"
 
 
-@pytest.fixture
-def client(site):
+def client_of(site):
     folder = OutputFolder(site.out)
     app = review_app(folder, ReportRefresher(folder), 8765)
     app.config["SERVER_NAME"] = HOST
     return app.test_client()
+
+
+@pytest.fixture
+def client(site):
+    return client_of(site)
 
 
 def command(client, **values):
@@ -132,3 +137,20 @@ def test_every_phrase_that_the_page_names_exists():
         for key in re.findall(r'"(page_\w+)"', path.read_text("utf-8"))
     }
     assert len(named) > 30 and named <= phrases.keys()
+
+
+def test_the_reviewer_is_led_through_doubtful_stretches_and_past_blind_ones(site):
+    site.find({}, (Doubt(100, 150, "masked"), Doubt(200, 225, "faint_echo")))
+    view = client_of(site).get("/api/view?line=4").json  # the right sidewall, whose last 8 m have no file
+    assert view["unchecked"] == [pytest.approx([12_380, 12_412], abs=0.05)]
+    assert {
+        (*(round(at - 12_380) for at in one["span"]), one["isDoubtful"])
+        for one in view["scene"]["unassessed"]
+    } == {(4, 6, True), (8, 9, True), (32, 40, False)}
+
+
+def test_the_reviewer_sees_the_height_that_a_verdict_confirms(site):
+    site.find({"crown-1.DZT": [("KD", 100, 150, 30, 60, 0.2, 0.15, 0.3)]})
+    (void,) = client_of(site).get("/api/view?line=2").json["findings"]
+    assert (void["height"], void["heightRange"]) == (0.2, [0.15, 0.3])
+    assert void["topRange"][0] < void["top"] < void["topRange"][1]

@@ -46,6 +46,8 @@ export function showFindings(page) {
   row?.scrollIntoView({ block: "nearest" });
 }
 
+const range = (ends) => (ends.includes(null) ? "" : ends.map((end) => fixed(end, 2)).join("–"));
+
 export function showCard(page) {
   const { view, finding } = page;
   element("selected").hidden = !finding;
@@ -56,6 +58,9 @@ export function showCard(page) {
     ends: finding.ends.join(" – "),
     length: fixed(finding.length, 2),
     top: fixed(finding.top, 2),
+    "top-range": range(finding.topRange),
+    height: fixed(finding.height, 2),
+    "height-range": range(finding.heightRange),
     grade: finding.grade ?? "–",
   };
   for (const [name, text] of Object.entries(facts)) element(`fact-${name}`).textContent = text;

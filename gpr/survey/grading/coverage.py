@@ -36,6 +36,11 @@ class Gap:
     def loses(self) -> tuple[str, ...]:
         return LOSES[self.reason]
 
+    @property
+    def is_doubtful(self) -> bool:
+        """The record is sound, so a person can read it, but a defect could be missed in it."""
+        return self.loses == ("defects",)
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -51,6 +56,15 @@ def unassessed_for(gaps: Iterable[Gap], *subjects: str) -> np.ndarray:
         for gap in gaps
         if gap.start is not None and gap.end is not None and set(subjects) <= set(gap.loses)
     )
+
+
+def doubtful_spans(gaps: Iterable[Gap]) -> np.ndarray:
+    return unassessed_for((gap for gap in gaps if gap.is_doubtful), "defects")
+
+
+def blind_spans(gaps: Iterable[Gap]) -> np.ndarray:
+    """Where there is no record in which to look for defects."""
+    return unassessed_for((gap for gap in gaps if not gap.is_doubtful), "defects")
 
 
 def span_of(file: SurveyFile) -> tuple[float, float] | None:

@@ -1,4 +1,4 @@
-/* What is drawn over the radargram: blind stretches, the lining's back, steel, and findings. */
+/* What is drawn over the radargram: unassessed stretches, the lining's back, steel, and findings. */
 
 import { label } from "./canvas.js";
 import { search } from "./scales.js";
@@ -9,11 +9,37 @@ const inSight = (items, { from, to }) => items.filter(({ span }) => span[1] > fr
 const picksInSight = ({ places }, { from, to }) =>
   [Math.max(search(places, from) - 1, 0), Math.min(search(places, to) + 1, places.length)];
 
+/** The unassessed stretches of one kind that are in sight, in pixels. */
+const stretchesInSight = (viewer, isDoubtful) =>
+  inSight(viewer.scene.unassessed, viewer).filter((one) => one.isDoubtful === isDoubtful).map(({ span, text }) => {
+    const { plot } = viewer, left = Math.max(viewer.x(span[0]), plot.left);
+    return { text, left, width: Math.max(Math.min(viewer.x(span[1]), plot.left + plot.width) - left, 1) };
+  });
+
+export const SAND = "#f3dfae";
+
+/** A band along the foot. The echoes stay clear, since this is where a person must look hardest. */
+export function drawDoubtful(context, viewer) {
+  const { plot, words } = viewer, foot = plot.top + plot.height, stretches = stretchesInSight(viewer, true);
+  const room = (text) => context.measureText(text).width + 8;
+  let isNamed = false;
+  for (const { text, left, width } of stretches) {
+    context.fillStyle = SAND;
+    context.fillRect(left, foot - 22, width, 22);
+    if (width > 8) for (const x of [left, left + width - 1]) context.fillRect(x, plot.top, 1, plot.height);
+    const name = [text, words.doubtful].find((one) => room(one) <= width);
+    context.fillStyle = "#111";
+    if (name) context.fillText(name, left + 4, foot - 9);
+    isNamed ||= Boolean(name);
+  }
+  if (isNamed || !stretches.length) return;
+  const [{ text, left }] = stretches;
+  label(context, text, Math.min(left + 4, plot.left + plot.width - 1.1 * room(text)), foot - 28, SAND);
+}
+
 export function drawBlind(context, viewer) {
   const { plot } = viewer;
-  for (const { span, text } of inSight(viewer.scene.blind, viewer)) {
-    const left = Math.max(viewer.x(span[0]), plot.left);
-    const width = Math.max(Math.min(viewer.x(span[1]), plot.left + plot.width) - left, 1);
+  for (const { text, left, width } of stretchesInSight(viewer, false)) {
     context.save();
     context.beginPath();
     context.rect(left, plot.top, width, plot.height);

@@ -1,5 +1,6 @@
 /* What is drawn round the radargram: its axes, its files, and the strip of the whole line. */
 
+import { SAND } from "./annotations.js";
 import { depthAt, search, ticks, timeAt } from "./scales.js";
 
 const INK = "#3b4654";
@@ -77,9 +78,10 @@ export function drawOverview(context, viewer) {
     left + ((from - low) / (high - low)) * width, 4, Math.max(((to - from) / (high - low)) * width, least), 14,
   ];
   const checked = viewer.scene.checked.map((span) => ({ span, colour: "#9fdbb4" }));
-  const bands = [{ span: [low, high], colour: "#dce8f1" }, ...checked, ...viewer.scene.blind, ...viewer.scene.findings];
+  const unassessed = viewer.scene.unassessed.map(({ span, isDoubtful }) => ({ span, colour: isDoubtful ? SAND : "#9aa3b0" }));
+  const bands = [{ span: [low, high], colour: "#dce8f1" }, ...checked, ...unassessed, ...viewer.scene.findings];
   for (const { span, colour } of bands) {
-    context.fillStyle = colour ?? "#9aa3b0";
+    context.fillStyle = colour;
     context.fillRect(...bar(span, 1.5));
   }
   Object.assign(context, { strokeStyle: "#16324f", lineWidth: 2 });

@@ -10,10 +10,10 @@
  *   findings  {number, tag (to write on it), colour, span, times}, and optionally dashes to draw
  *   checked   [from, to] of each stretch that a person has checked
  *   back, rebar, arches  {steps, times}, in hundredths; a negative time is a gap
- *   blind     {span, text}
+ *   unassessed  {span, text, isDoubtful (the record is sound, but a defect could be missed)}
  */
 
-import { drawBack, drawBlind, drawFindings, drawLimits, drawSteel } from "./annotations.js";
+import { drawBack, drawBlind, drawDoubtful, drawFindings, drawLimits, drawSteel } from "./annotations.js";
 import { cleared } from "./canvas.js";
 import { drawAxes, drawFiles, drawOverview } from "./frame.js";
 import { Mosaic } from "./mosaic.js";
@@ -61,7 +61,7 @@ export class Viewer extends EventTarget {
   setScene(scene) {
     const isSameLine = this.scene?.name === scene.name;
     const view = isSameLine || (this.scene?.stretches && scene.stretches) ? [this.from, this.to] : null;
-    for (const name of ["findings", "blind", "checked"]) scene[name] ??= [];
+    for (const name of ["findings", "unassessed", "checked"]) scene[name] ??= [];
     this.scene = scene;
     // Kept on the scene, which a long line's printed strips share.
     this.picks = scene.picks ??= { back: unpack(scene.back), rebar: unpack(scene.rebar), arches: unpack(scene.arches) };
@@ -207,7 +207,7 @@ export class Viewer extends EventTarget {
     context.rect(plot.left, plot.top, plot.width, plot.height);
     context.clip();
     this.isComplete = this.mosaic.draw(context, ratio);
-    for (const layer of [drawBlind, ...annotations, ...this.layers]) layer(context, this);
+    for (const layer of [drawBlind, drawDoubtful, ...annotations, ...this.layers]) layer(context, this);
     context.restore();
     drawAxes(context, this);
     drawFiles(context, this);
