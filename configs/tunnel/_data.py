@@ -23,6 +23,7 @@ varied = dict(
         # Most of a tunnel is sound. A model that seldom sees a sound line calls its strongest echo a defect.
         dict(type="RandomSplice", sound_share=0.15),
         dict(type="RandomWarp", prob=0.55),
+        dict(type="RandomFootprint", prob=0.3),
         dict(type="AddClutter", prob=0.2, root=real["root"], shares=clutter),
         dict(type="PlotAsImage", prob=0.08),
     ],

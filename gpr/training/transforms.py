@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from mmcv.transforms import BaseTransform
 from mmdet.registry import TRANSFORMS
+from scipy.ndimage import gaussian_filter1d
 
-from gpr.physics import period_ns
+from gpr.physics import period_ns, wavelength_m
 from gpr.simulate.store import Solution
 from gpr.simulate.twins import defect_groups, spliced
 from gpr.training.clutter import Clutter
@@ -60,6 +61,15 @@ class RandomWarp(LineTransform):
 
     def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
         return {"solution": warped(solution, rng)}
+
+
+@TRANSFORMS.register_module()
+class RandomFootprint(LineTransform):
+    """Gives the antenna a width. It then hears less from the side than the solver's line source does."""
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        spread = rng.uniform(0.08, 0.25) * wavelength_m(solution.truth.antenna_mhz) / solution.truth.dx_m
+        return {"solution": solution.mapped(lambda field_v_m: gaussian_filter1d(field_v_m, spread))}
 
 
 @TRANSFORMS.register_module()
