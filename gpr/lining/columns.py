@@ -41,6 +41,8 @@ class Columns:
     estimates: dict[str, np.ndarray]
     #: The greatest swing of the B-scan's first channel at the back's row, in grey levels.
     back_echo: np.ndarray
+    #: The swing of its second channel, at every row.
+    strengths: np.ndarray
     #: From the network's card.
     thresholds: dict[str, float]
     #: Four in five errors on new lines are under this many times each estimated one.
@@ -70,6 +72,7 @@ class ColumnReader:
         self._bscan, self._done = bscan, 0
         self._session, self._card = _network(threads)
         self._strips: list[np.ndarray] = []
+        self._strengths: list[np.ndarray] = []
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """Returns the strip's pixels, so that a detector need not draw them again."""
@@ -88,6 +91,7 @@ class ColumnReader:
         self._strips.append(
             np.vstack([rows, near.sum(axis=1) / (1 + total), total / (1 + total), estimates, echo])
         )
+        self._strengths.append(np.abs(pixels[:, new, 1].astype(np.int16) - 128))
         return pixels
 
     def result(self) -> Columns:
@@ -95,7 +99,8 @@ class ColumnReader:
         placed, estimates, (echo,) = np.split(values, np.cumsum([3 * len(KINDS), len(ESTIMATES)]))
         rows, near, anywhere = (dict(zip(KINDS, part, strict=True)) for part in np.split(placed, 3))
         named = dict(zip(ESTIMATES, estimates, strict=True))
-        return Columns(rows, near, anywhere, named, echo, self._card["thresholds"], self._card["ranges"])
+        strengths, card = np.hstack(self._strengths)[:, : len(echo)], self._card
+        return Columns(rows, near, anywhere, named, echo, strengths, card["thresholds"], card["ranges"])
 
 
 def read_columns(bscan: BScan, threads: int | None = None, strip_columns: int = 2048) -> Columns:

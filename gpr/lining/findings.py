@@ -11,6 +11,7 @@ from detection.runtime.tiling import join, scan
 from gpr.lining.bscan import BScan
 from gpr.lining.columns import Columns
 from gpr.lining.image_bscan import ImageBScan
+from gpr.lining.long_gaps import followed
 from gpr.physics import LEAST_VOID_HEIGHT_M
 
 #: A faint stretch of a defect still counts towards its length, down to this part of the threshold.
@@ -18,6 +19,7 @@ _FAINT = 0.5
 #: A box with this much of its length beside or under a better one is the same defect, or its ringing.
 _SAME_DEFECT = 0.5
 _AIR = ("TK", "KD")
+_LAYERS = (*_AIR, "CS")
 #: Where the structure network is less sure of a top than this, the box gives it.
 _LEAST_TOP = 0.3
 
@@ -69,7 +71,10 @@ def find_defects(
         return [finding for finding in each if finding.x1 > finding.x0]
 
     is_sure = boxes.scores >= threshold
-    sure = _one_each(boxes[is_sure], bscan.rows_per_period)
+    sure = boxes[is_sure]
+    if columns:
+        sure = followed(sure, columns.strengths, np.isin(np.take(classes, sure.labels), _LAYERS))
+    sure = _one_each(sure, bscan.rows_per_period)
     return findings(sure, columns), findings(boxes[~is_sure & (boxes.scores >= _FAINT * threshold)], None)
 
 
