@@ -20,6 +20,8 @@ varied = dict(
     tiles,
     folder="work_dirs/lines/train",
     line_pipeline=[
+        dict(type="LengthenGap", prob=0.2),
+        dict(type="ShortLine", prob=0.08),
         # Most of a tunnel is sound. A model that seldom sees a sound line calls its strongest echo a defect.
         dict(type="RandomSplice", sound_share=0.15),
         dict(type="RandomWarp", prob=0.55),

@@ -19,7 +19,6 @@ _FAINT = 0.5
 #: A box with this much of its length beside or under a better one is the same defect, or its ringing.
 _SAME_DEFECT = 0.5
 _AIR = ("TK", "KD")
-_LAYERS = (*_AIR, "CS")
 #: Where the structure network is less sure of a top than this, the box gives it.
 _LEAST_TOP = 0.3
 
@@ -73,7 +72,7 @@ def find_defects(
     is_sure = boxes.scores >= threshold
     sure = boxes[is_sure]
     if columns:
-        sure = followed(sure, columns.strengths, np.isin(np.take(classes, sure.labels), _LAYERS))
+        sure = followed(sure, classes, columns.strengths)
     sure = _one_each(sure, bscan.rows_per_period)
     return findings(sure, columns), findings(boxes[~is_sure & (boxes.scores >= _FAINT * threshold)], None)
 

@@ -3,6 +3,7 @@
 A tile in the middle of a long gap shows neither end of it, and the local background takes its echo away.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from detection.runtime.suppression import Detections
 from gpr.lining.background import running_median
 
+#: The classes whose echo can be one level band.
+LAYERS = ("TK", "KD", "CS")
 #: A box is followed only if it is this long. The detector sees a shorter defect whole.
 _LEAST_COLUMNS = 64
 #: Strengths are compared over this many columns, this far clear of an end and its diffraction.
@@ -20,13 +23,13 @@ _LEAST_FALL = 15
 _MOST_LOST = 0.5
 
 
-def followed(boxes: Detections, strengths: np.ndarray, is_layer: np.ndarray) -> Detections:
-    """Lengthen each box that `is_layer`, if its echo falls at one end and goes on past the other.
+def followed(boxes: Detections, classes: Sequence[str], strengths: np.ndarray) -> Detections:
+    """Lengthen each box of `LAYERS` if its echo falls at one end and goes on past the other.
 
     `strengths` is rows x columns, against the direct wave and with the background left in.
     """
     corners = boxes.boxes.copy()
-    for box in (corners[n] for n in np.flatnonzero(is_layer)):
+    for box in (corners[n] for n in np.flatnonzero(np.isin(classes, LAYERS)[boxes.labels])):
         if box[2] - box[0] >= _LEAST_COLUMNS:
             left, top, right, bottom = np.rint(box).astype(int).clip(min=0)
             echo = running_median(strengths[top : bottom + 1].max(axis=0).astype(float), _CLEAR // 2)

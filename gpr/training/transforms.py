@@ -13,12 +13,18 @@ from mmcv.transforms import BaseTransform
 from mmdet.registry import TRANSFORMS
 from scipy.ndimage import gaussian_filter1d
 
+from gpr.lining.long_gaps import LAYERS
 from gpr.physics import period_ns, wavelength_m
 from gpr.simulate.store import Solution
 from gpr.simulate.twins import defect_groups, spliced
 from gpr.training.clutter import Clutter
+from gpr.training.route import back_and_forth, rerouted
 from gpr.training.warp import warped
 from gpr_utils.sampling import log_uniform
+
+#: A tile is at most about this many of the simulator's traces wide.
+_TILE_TRACES = 320
+_LEAST_PASS_TRACES = 16
 
 
 class LineTransform(BaseTransform):
@@ -53,6 +59,38 @@ class RandomSplice(LineTransform):
         kept_share = 0 if rng.random() < self.sound_share else rng.uniform(0.4, 1.2)
         strengths = self.least_strength ** rng.uniform(-1, 1, count).clip(min=0)
         return {"solution": spliced(solution, strengths * (rng.random(count) < kept_share))}
+
+
+@TRANSFORMS.register_module()
+class LengthenGap(LineTransform):
+    """Goes back and forth over the middle of a gap, until it is longer than a tile.
+
+    Put it before `RandomSplice`, so that sound lining is seen to repeat itself too.
+    """
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        truth, n_traces = solution.truth, solution.field_v_m.shape[1]
+        spans = [np.divide((d.start_m, d.end_m), truth.dx_m) for d in truth.defects if d.label in LAYERS]
+        if not (spans := [span for span in spans if np.ptp(span) >= 1.5 * _LEAST_PASS_TRACES]):
+            return {}
+        start, end = spans[rng.integers(len(spans))]
+        first, last = (start + rng.uniform((0.05, 0.75), (0.25, 0.95)) * (end - start)).astype(int)
+        passes = 2 * int(rng.uniform(0.4, 1.1) * _TILE_TRACES / (last - first) / 2) + 1
+        before, after = max(first - _TILE_TRACES // 3, 0), min(last + _TILE_TRACES // 3, n_traces)
+        traces = np.r_[before:first, back_and_forth(first, last, passes), last + 1 : after]
+        return {"solution": rerouted(solution, traces)}
+
+
+@TRANSFORMS.register_module()
+class ShortLine(LineTransform):
+    """Keeps a short stretch, and fills a tile with its mirror images, as detection does with a short file."""
+
+    def changes(self, solution: Solution, rng: np.random.Generator) -> dict[str, Any]:
+        n_traces = solution.field_v_m.shape[1]
+        span = min(round(log_uniform(rng, _LEAST_PASS_TRACES, 0.4 * _TILE_TRACES)), n_traces - 1)
+        first = int(rng.integers(n_traces - span))
+        traces = back_and_forth(first, first + span, _TILE_TRACES // span + 1)
+        return {"solution": rerouted(solution, traces[:_TILE_TRACES])}
 
 
 @TRANSFORMS.register_module()

@@ -12,6 +12,7 @@ from gpr.simulate.store import Solution
 from gpr.simulate.truth import Steel, TrueDefect, Truth
 from gpr.training.public import Plot, plots
 from gpr.training.real import real_view, side_by_side
+from gpr.training.route import back_and_forth, rerouted
 from gpr.training.simulated import random_view
 from gpr.training.visibility import Visibility
 from gpr.training.warp import warped
@@ -86,3 +87,20 @@ def test_only_training_images_are_learnt_from(data_dir):
     counts = {s: len(plots(str(data_dir), s)) for s in ("cavity", "utility", "intact", "korea-lining")}
     assert counts == {"cavity": 42, "utility": 78, "intact": 41, "korea-lining": 50}
     assert len(plots(str(data_dir), "p-gpr")) == 190  # its 191st is in the test split too
+
+
+def test_going_back_and_forth_over_a_gap_lengthens_it_and_repeats_its_arch(solution):
+    traces = np.r_[:150, back_and_forth(150, 200, 3), 201:600]
+    longer = rerouted(solution, traces)
+    (gap,) = longer.truth.defects
+    assert (gap.start_m, gap.end_m, longer.truth.length_m) == pytest.approx((2, 7, 13.98))
+    assert [piece.at_m for piece in longer.truth.steel] == pytest.approx([3.5, 4.5, 5.5])
+    echoing = np.flatnonzero(np.abs(longer.field_v_m - longer.sound_v_m).max(axis=0) > 0.1)
+    assert echoing[[0, -1]] * 0.02 == pytest.approx((2, 7), abs=0.03)
+
+
+def test_a_short_line_s_mirror_images_each_hold_its_part_of_a_gap(solution):
+    mirrored = rerouted(solution, back_and_forth(50, 125, 3))
+    ends_m = [end_m for gap in mirrored.truth.defects for end_m in (gap.start_m, gap.end_m)]
+    assert ends_m == pytest.approx([1, 2, 4, 4.5])
+    assert not mirrored.truth.steel
