@@ -30,8 +30,11 @@ def grey_limits(data: np.ndarray) -> Limits:
 def bscan_pixels(data: np.ndarray, limits: Limits | None = None) -> np.ndarray:
     """Samples x traces as grey uint8. Give the same `limits` to pieces of one line."""
     black, white = limits or grey_limits(data)
-    grey = (np.asarray(data, np.float32) - black) * np.float32(255 / ((white - black) or 1)) + 0.5
-    return np.clip(np.nan_to_num(grey, copy=False, nan=128), 0, 255).astype(np.uint8)
+    grey = np.subtract(data, black, dtype=np.float32)
+    grey *= np.float32(255 / ((white - black) or 1))
+    grey += 0.5
+    grey[np.isnan(grey)] = 128
+    return grey.clip(0, 255, out=grey).astype(np.uint8)
 
 
 def line_limits(line: LazyLine, contrast: float = 1.0) -> Limits:

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,10 @@ SAMPLE_TRACES = 512
 #: A block and its temporaries stay in the processor's cache.
 _BLOCK_SAMPLES = 1 << 19
 _MOST_REACH_SAMPLES = 1 << 21
+
+# glibc hands freed memory back to the system, and each block would have it zeroed again, until the process
+# has freed something larger than a block's temporaries (see M_MMAP_THRESHOLD). This is never touched.
+np.empty(24 << 20, np.uint8)
 
 
 class LazyLine:
@@ -55,10 +60,12 @@ class LazyLine:
 
     def traces(self, start: int, stop: int) -> np.ndarray:
         start, stop, _ = slice(start, stop).indices(self.shape[1])
-        spans = self.spans(start, stop)
-        if len(spans) == 1:
+        if 0 < stop - start <= self.block_traces:
             with serial_blas():
                 return self.block(start, stop)
+        # In pairs of one size: no core waits for the last, and they share what a step prepares for a size.
+        count = 2 * max(round((stop - start) / self.block_traces / 2), 1) if stop > start else 0
+        spans = pairwise(np.linspace(start, stop, count + 1).round().astype(int).tolist())
         result = np.empty((self.shape[0], max(stop - start, 0)), np.float32, order="F")
 
         def fill(low: int, high: int) -> None:
@@ -109,11 +116,11 @@ class _Source(LazyLine):
     def block(self, start: int, stop: int) -> np.ndarray:
         with self._lock:  # a file need not be safe to read from two threads
             stored = self._line.traces(start, stop)
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             traces = np.array(stored, np.float32, order="F")
-        if stored.dtype.kind == "f":
-            for index in np.flatnonzero(~np.isfinite(traces).all(axis=0)):
-                _bridge(traces[:, index])
+            if stored.dtype.kind == "f":  # a sum is the quickest pass that any such sample spoils
+                for index in np.flatnonzero(~np.isfinite(np.einsum("st->t", traces))):
+                    _bridge(traces[:, index])
         return traces
 
     def thinned(self, traces: np.ndarray) -> np.ndarray:
@@ -159,7 +166,9 @@ class Neighbourly(LazyLine):
     """Each trace depends on up to `reach` traces of `parent` on either side."""
 
     def __init__(self, parent: LazyLine, function: Callable[[np.ndarray], np.ndarray], reach: int) -> None:
-        super().__init__(parent.header, parent.shape, max(parent.block_traces, 6 * reach))
+        # Wide, since the margins are worked out twice.
+        wide = min(16 * reach, 2 * _BLOCK_SAMPLES // max(parent.shape[0], 1))
+        super().__init__(parent.header, parent.shape, max(parent.block_traces, 6 * reach, wide))
         self._parent = parent
         self._function = function
         self._reach = reach

@@ -1,8 +1,10 @@
 """Linear operations along a trace, on arrays of samples x traces."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 DEWOW_PERIODS = 2.0
@@ -14,6 +16,9 @@ _ROWS_PER_PRODUCT = 64
 _CACHED_SAMPLES = 1 << 16
 #: With fewer at a time, threads wait for each other between the calls.
 _FILTERED_SAMPLES = 1 << 18
+#: An FFT slows with the greatest prime factor of its length, up to sevenfold. A matrix product is the quicker
+#: where that factor is over this share of the length, and the length is no more than this.
+_AWKWARD_SHARE, _MOST_MATRIX_SAMPLES = 1 / 16, 1024
 
 
 def multiply(matrix: np.ndarray, traces: np.ndarray) -> np.ndarray:
@@ -69,7 +74,7 @@ def filtered(traces: np.ndarray, response: np.ndarray) -> np.ndarray:
 
 
 class ZeroPhaseFilter:
-    """What `filtered` does with a real response, in half the time. It overwrites the traces.
+    """What `filtered` does with a real response, in half the time. It may overwrite the traces.
 
     Filtering a trace with its mirror image scales its cosine transform, and by Makhoul's reordering of the
     samples that takes an FFT of only the trace's own length.
@@ -83,6 +88,21 @@ class ZeroPhaseFilter:
         self._scales = np.column_stack([response[bins], response[samples - bins]]).ravel()
 
     def __call__(self, traces: np.ndarray) -> np.ndarray:
+        return self._by_fft(traces) if self._matrix is None else multiply(self._matrix, traces)
+
+    @cached_property
+    def _matrix(self) -> np.ndarray | None:
+        samples = rest = len(self.response) - 1
+        for factor in range(2, max(int(_AWKWARD_SHARE * samples), 7) + 1):
+            while rest % factor == 0:
+                rest //= factor
+        if rest == 1 or samples > _MOST_MATRIX_SAMPLES:
+            return None
+        kernel = np.fft.irfft(self.response).astype(np.float32)
+        direct, mirrored = (sliding_window_view(np.roll(kernel, by), samples) for by in (samples - 1, -1))
+        return direct[:samples, ::-1] + mirrored[:samples]
+
+    def _by_fft(self, traces: np.ndarray) -> np.ndarray:
         turn = self._turn.astype(np.result_type(traces.dtype, np.complex64))
         back, scales, half = turn.conj(), self._scales.astype(traces.dtype), (len(traces) + 1) // 2
         width = max(_FILTERED_SAMPLES // len(traces), 8)

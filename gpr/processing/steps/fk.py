@@ -9,13 +9,14 @@ from gpr.errors import InputError
 from gpr.physics import CONCRETE_PERMITTIVITY, speed_m_per_ns
 from gpr.processing.engine.bad_traces import mended
 from gpr.processing.engine.blocks import LazyLine, Neighbourly, check_reach
-from gpr.processing.engine.operators import fft_size
 from gpr.processing.engine.step import NotNegative, Positive, Step, interval_ns, spacing_m
 
 #: No echo in concrete is steeper than this.
 _STEEPEST_NS_PER_M = round(2 / speed_m_per_ns(CONCRETE_PERMITTIVITY[1]))
 _REACH = (64, 512)
-_CACHED_TRACES = 64
+_CACHED_TRACES = 128
+#: Up to this many frequencies, matrix products transform a trace sooner than an FFT.
+_MOST_PRODUCT_BINS = 200
 
 
 @Step
@@ -47,49 +48,84 @@ def fk(
     length = fft.next_fast_len(2 * samples, real=True)
 
     cycles_per_m, ghz = fft.fftfreq(8 * reach, dx_m)[:, None], fft.rfftfreq(length, dt_ns)
-    slopes = -cycles_per_m / np.maximum(ghz, 1e-9)
-    slopes = {"both": np.abs(slopes), "down": slopes, "up": -slopes}[dip]
+    # Past some frequency every wavenumber is on one side of the fan's edge, and needs no second transform.
+    mixed = min(int(np.searchsorted(ghz, 0.5 / dx_m / edge, "right")) + 1, len(ghz))
+    if dip != "both" and not from_ns_per_m:
+        mixed = len(ghz)
+    slopes = -cycles_per_m / np.maximum(ghz[:mixed], 1e-9)
+    slopes = np.abs(slopes) if dip == "both" else slopes if dip == "down" else -slopes
     fan = (slopes >= from_ns_per_m) & (slopes <= (to_ns_per_m or np.inf))
     if dip != "both" and not from_ns_per_m:
         fan[0] = False  # a flat event dips neither way
     passed = fan == keep
-    # Past some frequency every wavenumber is on one side of the fan's edge, and needs no second transform.
-    mixed = int(np.flatnonzero((passed != passed[0, -1]).any(axis=0)).max(initial=0)) + 1
     passes_rest = bool(passed[0, -1])
     # Tapering the filter along the line softens the fan's edges, and makes blocks join exactly.
     lags = np.arange(-reach, reach + 1)
-    kernel = fft.ifft(passed[:, :mixed].astype(np.complex64), axis=0)[lags]
-    kernel *= np.cos(lags * np.pi / 2 / (reach + 1))[:, None] ** 2
+    kernel = fft.ifft(passed.astype(np.float32), axis=0)[lags]
+    kernel *= (np.cos(lags * np.pi / 2 / (reach + 1))[:, None] ** 2).astype(np.float32)
+    transform = (_ByProducts if mixed <= _MOST_PRODUCT_BINS else _ByFft)(samples, length, mixed)
 
     @lru_cache(3)
     def change(width: int) -> np.ndarray:
         wrapped = np.zeros((width, mixed), np.complex64)
         wrapped[lags] = kernel
-        return fft.fft(wrapped, axis=0).real - np.float32(passes_rest)
+        return fft.fft(wrapped, axis=0, overwrite_x=True).real - np.float32(passes_rest)
 
     def apply(traces: np.ndarray) -> np.ndarray:
-        count = traces.shape[1]
-        width, parts = fft_size(count + 2 * reach), range(0, count, _CACHED_TRACES)
-        spectra, padded = (
-            np.empty((width, mixed), np.complex64),
-            np.zeros((_CACHED_TRACES, length), np.float32),
-        )
+        count, rows = traces.shape[1], traces.T
+        width = fft.next_fast_len(count + 2 * reach, real=True)
+        parts = [slice(start, start + _CACHED_TRACES) for start in range(0, count, _CACHED_TRACES)]
+        spectra = np.empty((width, mixed), np.complex64)
         own = spectra[reach : reach + count]
-        for start in parts:
-            rows = traces.T[start : start + _CACHED_TRACES]
-            padded[: len(rows), :samples] = rows
-            own[start : start + len(rows)] = fft.rfft(padded[: len(rows)])[:, :mixed]
+        for part in parts:
+            transform.forward(rows[part], own[part])
         spectra[:reach], spectra[reach + count :] = own[0], own[-1]
         spectra = fft.fft(spectra, axis=0, overwrite_x=True)
         spectra *= change(width)
         own = fft.ifft(spectra, axis=0, overwrite_x=True)[reach : reach + count]
         if not passes_rest:
             traces[:] = 0
-        wide = np.zeros((_CACHED_TRACES, len(ghz)), np.complex64)
-        for start in parts:
-            rows = traces.T[start : start + _CACHED_TRACES]
-            wide[: len(rows), :mixed] = own[start : start + len(rows)]
-            rows += fft.irfft(wide[: len(rows)], length)[:, :samples]
+        for part in parts:
+            transform.add_back(own[part], rows[part])
         return traces
 
     return Neighbourly(mended(line), apply, reach).choosing(from_ns_per_m=from_ns_per_m)
+
+
+class _ByFft:
+    """Between traces, as rows, and the lowest `bins` of their spectra when they are padded to `length`."""
+
+    def __init__(self, samples: int, length: int, bins: int) -> None:
+        self._samples, self._length, self._bins = samples, length, bins
+
+    def forward(self, rows: np.ndarray, out: np.ndarray) -> None:
+        from scipy import fft
+
+        out[:] = fft.rfft(rows, self._length)[:, : self._bins]
+
+    def add_back(self, spectra: np.ndarray, rows: np.ndarray) -> None:
+        from scipy import fft
+
+        rows += fft.irfft(spectra, self._length)[:, : self._samples]
+
+
+class _ByProducts:
+    """The same, but with phases from the middle of the trace, where cosines are even and sines odd."""
+
+    def __init__(self, samples: int, length: int, bins: int) -> None:
+        self._half = (samples + 1) // 2
+        turns = np.outer(np.arange(self._half) - (samples - 1) / 2, np.arange(bins) / length)
+        angles = (-2 * np.pi * (turns - turns.round())).astype(np.float32)
+        self._waves = np.array([np.cos(angles), np.sin(angles)])
+        self._waves[:, samples // 2 :] /= 2  # a middle sample is in both halves
+        is_lone = 2 * np.arange(bins) % length == 0
+        self._back = (self._waves * np.where(is_lone, 1 / length, 2 / length).astype(np.float32)).mT.copy()
+
+    def forward(self, rows: np.ndarray, out: np.ndarray) -> None:
+        early, late = rows[:, : self._half], rows[:, ::-1][:, : self._half].copy()
+        out.real, out.imag = (early + late) @ self._waves[0], (early - late) @ self._waves[1]
+
+    def add_back(self, spectra: np.ndarray, rows: np.ndarray) -> None:
+        even, odd = spectra.real.copy() @ self._back[0], spectra.imag.copy() @ self._back[1]
+        rows[:, : self._half] += even + odd
+        rows[:, -self._half :] += (even - odd)[:, ::-1]

@@ -21,8 +21,8 @@ _CELLS = 25
 _CELLS_PER_WINDOW_STEP = 6
 #: A trace may take the background of a window whose middle is up to this many cells away.
 _CHOICE_CELLS = 14
-#: A window's weight falls with this power of its misfit, so that it does not reach across a joint.
-_SHARPNESS = 8
+#: A window's weight falls with its misfit squared this many times, so that it does not reach across a joint.
+_SQUARINGS = 3
 
 
 def usual_window_traces(dx_m: float | None, antenna_mhz: float) -> int:
@@ -90,7 +90,10 @@ class _LessWindows(LazyLine):
         misfit = np.maximum(totals[2 * reach + 1 :] - totals[: stop - start], 1e-300)
         away = np.abs((np.arange(start, stop)[:, None] + 0.5) / cell - 0.5 - middles) / _CHOICE_CELLS
         misfit[away >= 1] = np.inf
-        weights = (misfit.min(axis=1, keepdims=True) / misfit) ** _SHARPNESS * np.maximum(1 - away, 0)
+        weights = misfit.min(axis=1, keepdims=True) / misfit
+        for _ in range(_SQUARINGS):  # many times as quick as a power
+            weights *= weights
+        weights *= np.maximum(1 - away, 0)
         own = slice(before, before + stop - start)
         weights *= (energy[own] > 0)[:, None] / weights.sum(axis=1, keepdims=True)
         weights[weights < 1e-7] = 0  # denormal numbers would slow the product
@@ -110,9 +113,12 @@ class _LessWindows(LazyLine):
             sums = np.vstack([sums, raw[:, whole:] @ alive[whole:]])
         counts = np.add.reduceat(alive, np.arange(0, len(alive), cell))
         means = np.ascontiguousarray(self._linear_steps((sums / np.maximum(counts, 1)[:, None]).T))
-        medians = np.zeros((len(middles), self.shape[0]), np.float32)
-        for median, middle in zip(medians, middles, strict=True):
-            window = slice(max(middle - _CELLS // 2, 0), middle + _CELLS // 2 + 1)
-            if counts[window].any():
-                median[:] = median_trace(means[:, window][:, counts[window] > 0])
-        return medians.T
+        # Dead cells, and those past the line's ends, sort last.
+        cells = middles[:, None] + np.arange(-(_CELLS // 2), _CELLS // 2 + 1)
+        is_counted = (cells >= 0) & (cells < len(counts)) & (counts.take(cells, mode="clip") > 0)
+        ordered = means.take(cells, axis=1, mode="clip")
+        ordered[:, ~is_counted] = np.inf
+        ordered.sort()
+        windows, counted = np.arange(len(middles)), is_counted.sum(axis=1)
+        middle_two = ordered[:, windows, (counted - 1) // 2] / 2 + ordered[:, windows, counted // 2] / 2
+        return np.where(counted > 0, middle_two, 0)
