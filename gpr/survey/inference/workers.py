@@ -20,6 +20,7 @@ from itertools import islice
 from gpr.cluster import cluster_executor
 from gpr.processing.engine.threads import serial_blas
 from gpr.survey.inference.tasks import Task, forget, infer
+from gpr_utils.cpus import cpu_count
 
 Done = tuple[Task, bytes | str]
 
@@ -39,9 +40,11 @@ def on_this_machine(tasks: Sequence[Task], jobs: int) -> Generator[Done, None, N
     if jobs > 1 and work >= PROCESS_TRACES:
         yield from _in_processes(tasks, jobs)
     elif tasks:
+        # Three chunks on two cores end sooner side by side than in two rounds, one with an idle core.
+        threads = -(-len(tasks) // (len(tasks) // jobs)) if jobs == cpu_count() else jobs
         try:
-            with serial_blas(), _closing(ThreadPoolExecutor(jobs)) as pool:
-                yield from ((task, future.result()) for task, future in _completed(pool, tasks, 2 * jobs))
+            with serial_blas(), _closing(ThreadPoolExecutor(threads)) as pool:
+                yield from ((task, future.result()) for task, future in _completed(pool, tasks, 2 * threads))
         finally:
             forget()
 
