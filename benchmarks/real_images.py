@@ -1,4 +1,4 @@
-"""The packaged models on the validation images of field-voids and korea-lining.
+"""The packaged models on the validation images of field-voids, korea-lining and concrete-rebar.
 
 usage: python benchmarks/real_images.py DATA_FOLDER [MODEL [THRESHOLD...]]
 """
@@ -48,11 +48,24 @@ def thickness(root: str, model: Model) -> str:
     )
 
 
+def bars(root: str, model: Model) -> str:
+    """A bar counts within half a spacing along the image, and within a twelfth of its height."""
+    n_matched = n_true = n_found = 0
+    for plot in plots(root, "concrete-rebar", "val"):
+        rebar = assessed(plot, model).structure.rebar
+        reach = np.median(np.diff(np.sort(plot.bars[:, 0]))) / 2, len(plot.grey) / 12
+        is_near = (np.abs(plot.bars[:, None] - np.c_[rebar.traces, rebar.samples]) <= reach).all(axis=2)
+        n_matched += min(is_near.any(axis=0).sum(), is_near.any(axis=1).sum())
+        n_true, n_found = n_true + len(plot.bars), n_found + len(rebar.traces)
+    return f"{n_matched} of {n_true} bars found, with {n_found - n_matched} others"
+
+
 def main(root: str, model_name: str = "tunnel", *thresholds: str) -> None:
     model = load_model(model_name, threads=1)
     for threshold in map(float, thresholds or [model.predictor.card.score_threshold]):
         print(f"field-voids at {threshold}: {cavities(root, model, threshold)}")
     print(f"korea-lining: {thickness(root, model)}")
+    print(f"concrete-rebar: {bars(root, model)}")
 
 
 if __name__ == "__main__":

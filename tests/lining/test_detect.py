@@ -220,10 +220,10 @@ def test_every_real_profile_goes_through(data_dir, tmp_path):
 
 def test_an_images_scores_are_calibrated_before_the_threshold_and_a_raw_lines_are_not(built_line):
     model = load_model()
-    plain = replace(model, scale=replace(model.scale, image_score_power=1))
+    plain, rooted = (replace(model, scale=replace(model.scale, image_score_power=p)) for p in (1, 0.5))
     echoes = process(built_line).data
     image = Radargram(np.clip(127 * echoes / np.quantile(np.abs(echoes), 0.995), -127, 127), is_image=True)
     raw = [finding.score for finding in assess(image, plain, threshold=0.25).findings]
-    calibrated = [finding.score for finding in assess(image, model, threshold=0.5).findings]
+    calibrated = [finding.score for finding in assess(image, rooted, threshold=0.5).findings]
     assert raw and calibrated == pytest.approx(np.sqrt(raw))
-    assert assess(built_line, plain).findings == assess(built_line, model).findings
+    assert assess(built_line, plain).findings == assess(built_line, rooted).findings
