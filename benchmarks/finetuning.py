@@ -6,7 +6,6 @@ The site has bundles of cable ducts in its lining and rubble behind it, neither 
 lines are reviewed by a stand-in who knows the truth. Both models are then scored on the others.
 """
 
-import json
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from lining import Line
+from lining import ScoredLine
 
 import gpr
 from gpr.lining.assessment import assess
@@ -57,7 +56,7 @@ def play_inspector(review: Review, path: Path) -> Counter:
     """Fit a finding to each true defect or draw one, reject the others, and mark the line as checked."""
     name, margin_ns, done = path.with_suffix(".DZT").name, 0.7 * period_ns(MHZ), Counter[str]()
 
-    def unreviewed() -> list[Defect]:  # asked afresh, since a box takes in the findings under it
+    def unreviewed() -> list[Defect]:
         return [finding for finding in review.findings(name) if finding.verdict == "unreviewed"]
 
     for defect in store.load(path).truth.defects:
@@ -81,13 +80,10 @@ def play_inspector(review: Review, path: Path) -> Counter:
 def errors(model_name: str, paths: list[Path]) -> str:
     model, n = load_model(model_name), Counter[str]()
     for path in paths:
-        truth = json.loads(path.with_suffix(".truth.json").read_text("utf-8"))
-        line = Line(truth, assess(gpr.read(path.with_suffix(".DZT")), model))
-        found = len(list(line.matches()))
-        n.update(
-            found=found, missed=len(truth["defects"]) - found, false=len(line.assessment.findings) - found
-        )
-    return f"| {model.name} | {n['found']} | {n['missed']} | {n['false']} | {n['missed'] + n['false']} |"
+        line = ScoredLine(store.load(path).truth, assess(gpr.read(path.with_suffix(".DZT")), model), [])
+        n += line.count_defects()
+    missed = n["defects"] - n["found"]
+    return f"| {model.name} | {n['found']} | {missed} | {n['false']} | {missed + n['false']} |"
 
 
 def main(folder: Path) -> None:
