@@ -49,7 +49,7 @@ def _fitted(pixels: np.ndarray, room: tuple[int, int]) -> Image.Image:
     image = as_image(pixels[::down, ::across]).resize(size.tolist(), Image.Resampling.BILINEAR)
     least, most = np.array(image.convert("L").getextrema())
     levels = np.interp(np.arange(256), (least, most), (0, 255)) if most > least else np.arange(256)
-    return Image.fromarray(levels.round().astype(np.uint8).take(np.asarray(image))).convert("RGB")
+    return image.point(levels.round().astype(int).tolist() * len(image.getbands())).convert("RGB")
 
 
 def _close_up(pixels: np.ndarray, box: np.ndarray, label: int, wrap: str | None) -> Image.Image:

@@ -58,12 +58,13 @@ def cut_bscan(files: Sequence[FileResult], window: Window, size: tuple[int, int]
     grey = np.full(size[::-1], np.nan, np.float32)
     for file in reversed(files):
         _paint(grey, file, window)
-    return grey - 127.5
+    grey -= 127.5
+    return grey
 
 
 def grey_image(bscan: np.ndarray) -> Image.Image:
     """White where nothing was recorded."""
-    return Image.fromarray(np.nan_to_num(bscan + 128, nan=255).clip(0, 255).astype(np.uint8))
+    return Image.fromarray(np.fmin(bscan + 128, 255).clip(0).astype(np.uint8))
 
 
 def jpeg(image: Image.Image) -> bytes:

@@ -10,6 +10,7 @@ import numpy as np
 
 from gpr.errors import InputError
 from gpr.physics import period_ns
+from gpr.processing.engine.threads import in_parallel
 from gpr.report.bscans import Window, cut_bscan
 from gpr.retest.echoes import EchoChange, echo_change, sound_columns
 from gpr.retest.registration import MOST_SHIFT_M, overlays
@@ -150,11 +151,11 @@ def changes_between(before: Results, after: Results) -> list[Change]:
             f"{_described(after)}. Lines are paired by position and chainage, or else by file name,"
             " and need distances"
         )
-    changes = [
-        _change(line, defect, second.counterpart(line, defect, first), second)
-        for line in before.lines
-        for defect in line.defects
-    ]
+
+    def change(line: LineResult, defect: Defect) -> Change:
+        return _change(line, defect, second.counterpart(line, defect, first), second)
+
+    changes = list(in_parallel(change, ((line, d) for line in before.lines for d in line.defects)))
     matched = {id(defect) for change in changes for defect in change.after}
     unmatched = ((line, d) for line in after.lines for d in line.defects if id(d) not in matched)
     last = max((change.number for change in changes), default=0)

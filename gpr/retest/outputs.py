@@ -3,12 +3,12 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import starmap
 from pathlib import Path
 
 import numpy as np
 
 from gpr.io.csv_table import text_cell, write_csv
+from gpr.processing.engine.threads import in_parallel
 from gpr.report import provenance, raster
 from gpr.report.bscans import window_round
 from gpr.report.charts import Along
@@ -118,7 +118,7 @@ class ComparisonPage:
             figures=[(counts[status], words(f"status_{status}")) for status in STATUSES],
             runs=Table.of(words, "two_runs", {"setting": None, "before": None, "after": None}, runs),
             table=self._table(changes),
-            pairs=starmap(self._pair, [(change, size) for change in shown]),
+            pairs=in_parallel(self._pair, [(change, size) for change in shown]),
             shown={change.number for change in shown},
             cells=table_cells,
         )

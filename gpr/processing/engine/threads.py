@@ -32,15 +32,15 @@ def serial_blas() -> AbstractContextManager[Any]:
     return nullcontext() if _blas_is_serial() else _blas().limit(limits=1)
 
 
-def in_parallel(work: Callable[[int, int], T], spans: Iterable[tuple[int, int]]) -> Iterator[T]:
-    """`work` on each span, in order, with only a few results held at a time."""
+def in_parallel(work: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    """`work` on each tuple of arguments, in order, with only a few results held at a time."""
     with serial_blas():
         # The limit is ignored while another thread owns it, and two callers of a threaded BLAS crawl.
         threads = min(cpu_count(), _MOST_THREADS) if _blas_is_serial() else 1
         pending: deque[Future[T]] = deque()
         with ThreadPoolExecutor(threads) as pool:
-            for span in spans:
-                pending.append(pool.submit(work, *span))
+            for own in arguments:
+                pending.append(pool.submit(work, *own))
                 if len(pending) > 2 * threads:
                     yield pending.popleft().result()
             while pending:

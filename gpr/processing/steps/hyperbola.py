@@ -90,13 +90,14 @@ class Section:
         traces = multiply(resample_matrix(len(times), interval_ns(line), fine - times[0]), traces)
         analytic = traces + 1j * filtered(traces, np.full(len(traces) + 1, -1j))
         along_m = dx_m * (start + group * np.arange(traces.shape[1]) + (group - 1) / 2)
-        return cls(analytic, along_m, fine, mhz, offset_m)
+        return cls(np.ascontiguousarray(analytic), along_m, fine, mhz, offset_m)
 
     def at(self, times: np.ndarray, columns: np.ndarray) -> np.ndarray:
         rows = (times - self.times_ns[0]) / (self.times_ns[1] - self.times_ns[0])
-        part, row = np.modf(np.clip(rows, 0, len(self.times_ns) - 1.001))
-        above, below = self.analytic[row.astype(int), columns], self.analytic[row.astype(int) + 1, columns]
-        return (above + (below - above) * part) * (rows < len(self.times_ns))
+        places, width = rows.clip(0, len(self.times_ns) - 1.001), self.analytic.shape[1]
+        row = places.astype(int)
+        above, below = (self.analytic.take(row * width + (columns + skip)) for skip in (0, width))
+        return (above + (below - above) * (places - row)) * (rows < len(self.times_ns))
 
     def centre_m(self, permittivity: Values, time_ns: Values) -> np.ndarray:
         slant_m = LIGHT_M_PER_NS / np.sqrt(permittivity) * time_ns / 2 + self.radius_m
@@ -107,7 +108,7 @@ class Section:
     ) -> np.ndarray:
         """The textbook hyperbola."""
         aside_m, depth_m = self.along_m[columns] - at_m, self.centre_m(permittivity, time_ns)
-        path_m = sum(np.hypot(aside_m + side * self.offset_m, depth_m) for side in (-0.5, 0.5))
+        path_m = sum(np.sqrt((aside_m + side * self.offset_m) ** 2 + depth_m**2) for side in (-0.5, 0.5))
         return (path_m - 2 * self.radius_m) * np.sqrt(permittivity) / LIGHT_M_PER_NS
 
     def curves_ns(self, apexes: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpr.errors import InputError, reason, try_on_file
 from gpr.lining.assessment import Assessment, Doubt, assess_stretch, last_sample_of
+from gpr.lining.columns import structure_scale
 from gpr.lining.display import Display
 from gpr.lining.findings import Finding
 from gpr.lining.model import Model, load_model
@@ -62,6 +63,7 @@ def _model(facts: ModelInfo) -> Model:
     model = load_model(facts.source, threads=1)
     if model_info(facts.source, model, facts.threshold).digest != facts.digest:
         raise InputError("the machine that examined it has another model or version of gpr-toolkit")
+    structure_scale(model.threads)  # loads that network now, or each thread would
     return model
 
 
