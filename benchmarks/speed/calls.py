@@ -54,6 +54,11 @@ def assess(path: str) -> Work:
     return lambda: assessment.assess(gpr.open_line(path), model)
 
 
+def detect(path: str) -> None:
+    """To the finished report. Once, since a second call would find its work done."""
+    report(timed(lambda: gpr.detect(path, "out"))[0])
+
+
 def judge(folder: str) -> Work:
     from gpr.parts.batch import judge_all
     from gpr.parts.judging import Inspector

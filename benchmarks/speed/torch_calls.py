@@ -4,6 +4,7 @@ import runpy
 import sys
 from itertools import islice
 from pathlib import Path
+from time import process_time
 from typing import Any
 
 import detection.training  # noqa: F401  (before mmdet, which needs its stand-ins)
@@ -14,11 +15,13 @@ from mmengine.hooks import Hook
 from mmengine.registry import init_default_scope
 from mmengine.runner import Runner
 
+from benchmarks.speed.bench import ROOT
 from benchmarks.speed.laps import BATCH, Laps
-from benchmarks.speed.stopwatch import Work
+from benchmarks.speed.stopwatch import Work, report
 from detection.deploy.weights import write_safetensors
 from detection.engine.cpu import tune_process
 from detection.engine.loading import build_detector, load_config
+from detection.engine.run import train
 from detection.evaluation.cost import count_flops
 
 
@@ -62,3 +65,29 @@ def run_tool(script: str, *arguments: str) -> Work:
                 raise
 
     return work
+
+
+class _Scores(Hook):
+    def __init__(self) -> None:
+        self.laps: list[tuple[float, float]] = []
+        self._paused_s = self._began_s = 0.0
+
+    def before_val(self, runner: Runner) -> None:
+        self._began_s = process_time()
+
+    def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
+        self.laps.append((self._began_s - self._paused_s, metrics["box/mAP50"]))
+
+    def after_val(self, runner: Runner) -> None:
+        self._paused_s += process_time() - self._began_s
+
+
+def race(folder: str, is_pretrained: bool) -> None:
+    tune_process()
+    settings: dict[str, Any] = {f"{s}_dataloader.dataset.folder": folder for s in ("train", "val", "test")}
+    settings |= {"work_dir": "run", "train_cfg.val_interval": 50}
+    config = load_config(ROOT / "configs" / "tunnel" / "finetuned" / "p_gpr.py", settings)
+    if not is_pretrained:
+        config.load_from = None
+    train(config, hooks=[hook := _Scores()])
+    report({}, laps=hook.laps)

@@ -1,4 +1,4 @@
-"""Detection on lines: `assess`, and `gpr detect` from raw files to the finished report."""
+"""Detection on lines: `assess`, and `gpr.detect` and its command from raw files to the finished report."""
 
 import shutil
 from collections.abc import Iterator
@@ -45,6 +45,9 @@ def rows(bench: Bench) -> Iterator[Row]:
             peer=("ImpDAR, YOLO26n", bench.peer(yolo.detect_line, path)) if has_peer else None,
             note=_findings(out),
         )
+    path = dzt(bench.scratch, traces := bench.sizes(5000, _MOST_PEER_TRACES)[-1])
+    peer = "ImpDAR, YOLO26n", bench.peer(yolo.detect_line, path)
+    yield compare("`gpr.detect`", length_of(traces), call=bench.ours(calls.detect, path), peer=peer)
     if not bench.quick:
         folder = bench.scratch / "tunnel"
         run = bench.gpr("detect", tunnel(folder, _FILES_PER_LINE, _TRACES_PER_FILE), "-o", folder / "out")

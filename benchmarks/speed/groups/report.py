@@ -9,6 +9,7 @@ from benchmarks.speed.groups.lines import examined
 from benchmarks.speed.inputs.lines import dzt, length_of
 from benchmarks.speed.peers import files
 from benchmarks.speed.table import Row
+from gpr.report.documents import NAMES
 from gpr.web.pages import PAGE
 
 _TRACES = (50_000, 500_000)
@@ -62,6 +63,9 @@ def rows(bench: Bench) -> Iterator[Row]:
         bench.gpr("detect", tunnel_survey(bench.scratch, f"{out.name}-files", km, error_m), "-o", out)
     given = f"Six lines of {km} km"
     yield compare("The comparison", given, command=bench.gpr("compare", before, after, "-o", "changes"))
-    yield compare(
-        "The report with its Word document", given, command=bench.gpr("report", before, "--to", "docx")
-    )
+    yield compare("The report", given, command=bench.gpr("report", before))
+    for title, kind in (("Word document", "docx"), ("DXF plan", "dxf")):
+        yield compare(
+            f"The report with its {title}", given, command=bench.gpr("report", before, "--to", kind)
+        )
+        (before / NAMES[kind]).unlink()  # or the next run would bring it up to date too

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.speed.laps import BATCH, Laps
-from benchmarks.speed.stopwatch import Work
+from benchmarks.speed.stopwatch import Work, report
 
 _TILE, _OVERLAP, _TILES_PER_BATCH = 640, 128, 4
 
@@ -119,4 +119,29 @@ def train(name: str, teacher: str | None, folder: str, side_px: int, steps: int)
     model.train(
         data=f"{folder}/data.yaml", imgsz=side_px, batch=BATCH, device="cpu", workers=0, cache="ram",
         pretrained=False, val=False, plots=False, amp=False, warmup_epochs=0, project=Path.cwd(), **options,
+    )  # fmt: skip
+
+
+def race(folder: str, side_px: int, epochs: int, epochs_per_score: int) -> None:
+    """Its defaults, on one core. Every few epochs the clock stops, and its averaged weights predict."""
+    from copy import deepcopy
+    from time import process_time
+
+    model, laps, paused_s = _model("yolo26n"), [], [0.0]
+
+    def after_epoch(trainer: Any) -> None:
+        if (trainer.epoch + 1) % epochs_per_score:
+            return
+        now_s, judge = process_time(), _model("yolo26n")
+        judge.model = deepcopy(trainer.ema.ema)
+        results = judge.predict(f"{folder}/images/val", imgsz=side_px, conf=0.001, max_det=100, verbose=False)
+        found = {Path(result.path).stem: result.boxes.data.tolist() for result in results}
+        laps.append((now_s - paused_s[0], found))
+        paused_s[0] += process_time() - now_s
+        report({}, laps=laps)
+
+    model.add_callback("on_train_epoch_end", after_epoch)
+    model.train(
+        data=f"{folder}/data.yaml", imgsz=side_px, epochs=epochs, batch=BATCH, device="cpu", workers=0,
+        cache="ram", pretrained=False, val=False, plots=False, amp=False, project=Path.cwd(),
     )  # fmt: skip
