@@ -9,7 +9,7 @@ from gpr.acceptance.drilling import by_severity
 from gpr.acceptance.pours import pooled_shares
 from gpr.report.acceptance_tables import reservations
 from gpr.report.naming import Naming
-from gpr.report.table import DASH, Estimate, cell_text, per_cent_text
+from gpr.report.table import DASH, Estimate, cell_text, estimate, per_cent_text
 from gpr.survey.grading.antennas import best_sections, by_position
 from gpr.survey.grading.results import LineResult, Results
 from gpr.survey.grading.sections import Section
@@ -120,7 +120,9 @@ def _thickness(results: Results, naming: Naming) -> Iterator[str]:
     if thin := [(line, stretch) for line in results.lines for stretch in line.thin]:
         line, worst = min(thin, key=lambda pair: pair[1].least_m / pair[1].design_m)
         start, end = naming.ends(line, worst.start_m, worst.end_m)
-        sizes = {"least": f"{100 * worst.least_m:.1f}", "design": f"{100 * worst.design_m:.1f}"}
+        least, bounds = cell_text(estimate(worst.least_m, worst.least_range_m, 100), 1)
+        sizes = {"least": least, "range": bounds, "design": f"{100 * worst.design_m:.1f}"}
+        sizes["length"] = f"{results.record.survey.rules.least_thin_m:g}"
         yield words("said_thin", count=len(thin), line=naming.line(line), start=start, end=end, **sizes)
 
 

@@ -213,15 +213,18 @@ class Tables:
             (
                 *self._stretch(line, s.start_m, s.end_m),
                 s.end_m - s.start_m,
-                *map(hundredfold, (s.design_m, s.least_m)),
+                hundredfold(s.design_m),
+                estimate(s.least_m, s.least_range_m, 100),
                 per_cent(s.least_m / s.design_m, 0),
                 self._naming.grade_tag(s.grade),
             )
             for line, s in (found[i] for i in sorted(worst))
         ]
         columns = {"length_m": 2, "design_cm": 1, "least_cm": 1, "of_design_pc": 0, "grade": PLACE}
-        note = self._words("worst_only", shown=len(rows), count=len(found)) * (len(rows) < len(found))
-        return Table.of(self._words, "thin", _STRETCH | columns, rows, note)
+        notes = [self._words("thin_note", length=f"{self._results.record.survey.rules.least_thin_m:g}")]
+        if len(rows) < len(found):
+            notes.append(self._words("worst_only", shown=len(rows), count=len(found)))
+        return Table.of(self._words, "thin", _STRETCH | columns, rows, self._words("space").join(notes))
 
     def cores(self) -> Table:
         rows = [

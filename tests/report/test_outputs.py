@@ -86,13 +86,15 @@ def test_tables_neither_flatter_nor_jump_about(demo_out, tmp_path):
     review.draw("crown", "BM", "DK12+390", "DK12+392", 20, 25)
     review.draw("crown", "BM", "DK12+419", "DK12+420", 20, 25)  # to the end of the data
     results = review.results
-    thin = ThinStretch(12_390, 12_392, least_m=0.359, design_m=0.4, grade=1)
+    thin = ThinStretch(12_390, 12_392, least_m=0.359, least_range_m=(0.34, 0.378), design_m=0.4, grade=1)
     results = replace(results, lines=[replace(results.lines[0], thin=[thin]), *results.lines[1:]])
     tables = Tables(results, Naming.of(results))
 
     *_, count, length_m = next(row for row in tables.by_class().rows if row[0].text.startswith("BM"))
     assert (count, length_m, type(length_m)) == (2, pytest.approx(3), AtLeast)
     assert tables.thin().rows[0][-2] == 89  # 90 would be the better grade's
+    assert tables.thin().rows[0][-3] == pytest.approx((35.9, 34, 37.8))
+    assert "less than 1 m" in tables.thin().note
     starts = [row[1] for row in tables.coverage().rows if row[0] == "left sidewall"]
     assert len(starts) > 1 and starts == sorted(starts)
 

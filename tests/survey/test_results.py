@@ -103,7 +103,7 @@ def test_thickness_against_design_with_a_gap_left_open(site):
     assert (thin.least_m, thin.grade) == (pytest.approx(0.28, abs=1e-4), 2)
     assert gaps(line) == near(("no_back", 1006, 1008))
     assert np.diff(line.thickness.back.at).max() <= 0.5
-    assert line.thickness.pass_share() == pytest.approx(6 / 8, abs=0.04)
+    assert line.thickness.shares().passed == pytest.approx(6 / 8, abs=0.04)
 
 
 def test_an_uncalibrated_permittivity_gives_no_verdict_and_an_implausible_one_no_depth(site):
@@ -111,7 +111,7 @@ def test_an_uncalibrated_permittivity_gives_no_verdict_and_an_implausible_one_no
     site.file("a.dzt", 501)
     line = site.line(("a.dzt", "K1+000", "K1+010"), more=design)
     assert line.sections[0].mean_m == pytest.approx(0.4, abs=1e-4)
-    assert (line.thickness.pass_share(), line.thin) == (None, [])
+    assert (line.thickness.shares().passed, line.thin) == (None, [])
 
     site.file("a.dzt", 501, permittivity=1, findings=[("KD", 100, 200, 0.3)])
     line = site.line(("a.dzt", "K1+000", "K1+010"), more=design)
@@ -204,13 +204,13 @@ def test_an_echo_in_a_window_too_short_for_the_design_fails_no_lining(site):
     site.file("a.dzt", 501, last_sample=130, thickness_m=0.35)
     line = site.line(("a.dzt", "K1+000", "K1+010"), more=site.design("1000,1010,60,,") + CALIBRATED)
     assert gaps(line) == [("short_window", 1000, 1010)]
-    assert (line.thin, line.thickness.pass_share()) == ([], None)
+    assert (line.thin, line.thickness.shares().passed) == ([], None)
 
 
 def test_one_thin_point_in_thousands_keeps_the_pass_rate_under_100(site):
     site.file("a.dzt", 30_001, thickness_m=lambda t: np.where(abs(t - 500) < 8, 0.2, 0.4))
     results = site.results(("a.dzt", "K1+000", "K1+600"), more=site.design("1000,1600,35,,") + CALIBRATED)
-    assert results.lines[0].thickness.pass_share() == pytest.approx(2400 / 2401)
+    assert results.lines[0].thickness.shares().passed == pytest.approx(2400 / 2401)
     assert Tables(results, Naming.of(results)).lines().rows[0][-2] == 99.9
 
 

@@ -46,14 +46,6 @@ class Section:
     least_range_m: tuple[float, float] | None = None
     is_calibrated: bool = False
 
-    @property
-    def measured_share(self) -> float:
-        return self.shares.measured
-
-    @property
-    def pass_share(self) -> float | None:
-        return self.shares.passed
-
 
 def section_edges(
     extent: tuple[float, float], alignment: Alignment, design: DesignProfile, longest_m: float

@@ -71,9 +71,6 @@ class Thickness:
             return Shares(measured / total)
         return Shares(measured / total, (judged - thin) / held, thin / held, undecided / held)
 
-    def pass_share(self, points: slice = _ALL) -> float | None:
-        return self.shares(points).passed
-
 
 @dataclass(frozen=True)
 class ThinStretch:
@@ -81,6 +78,7 @@ class ThinStretch:
     end_m: float
     #: At its thinnest point, measured against the design.
     least_m: float
+    least_range_m: tuple[float, float]
     design_m: float
     grade: int
 
@@ -169,7 +167,7 @@ def thin_stretches(thickness: Thickness, extent: tuple[float, float], rules: Rul
         if end_m - start_m >= rules.least_thin_m - 1e-6:
             i = first + np.argmin(thickness.trusted_m[first:last] / thickness.design_m[first:last])
             least_m, design_m = float(thickness.trusted_m[i]), float(thickness.design_m[i])
-            stretches.append(
-                ThinStretch(start_m, end_m, least_m, design_m, rules.thickness_grade(least_m / design_m))
-            )
+            range_m = float(thickness.least_m[i]), float(thickness.most_m[i])
+            grade = rules.thickness_grade(least_m / design_m)
+            stretches.append(ThinStretch(start_m, end_m, least_m, range_m, design_m, grade))
     return stretches
