@@ -5,13 +5,21 @@ from pathlib import Path
 
 import click
 
+from gpr.options import LANGUAGES
+
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
     "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Default: survey.toml in the folder."
 )
-def survey(folder: Path, out: Path | None) -> None:
+@click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    default=LANGUAGES[0],
+    help="Of the draft's comments, and of the report. Default: en.",
+)
+def survey(folder: Path, out: Path | None, language: str) -> None:
     """Draft a survey.toml that lists a folder's radar files, and a rule file beside it."""
     from gpr.inputs import expand
     from gpr.survey.draft import draft
@@ -35,7 +43,7 @@ def survey(folder: Path, out: Path | None) -> None:
     try:
         for path, text in (
             (out.with_name(EXAMPLE_RULES.name), EXAMPLE_RULES.read_text("utf-8")),
-            (out, draft(entries)),
+            (out, draft(entries, language)),
         ):
             if not path.exists():
                 with atomic_path(path) as partial:

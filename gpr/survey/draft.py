@@ -5,82 +5,95 @@ from collections.abc import Iterable
 
 from gpr.errors import try_on_file
 from gpr.io import FileLine, open_line
+from gpr.phrases import Translator
 from gpr.survey.file_names import chainage_in, readable
-from gpr.survey.positions import position_in
+from gpr.survey.positions import position_in, position_title
 from gpr.survey.survey import COVER_KEYS, Entry
 from gpr.survey.survey_file import VERSION
 
-_TOP = f"""\
-# Fill in what you know, take the # off those lines, and run: gpr detect survey.toml -o out
-format_version = {VERSION}
-# design = "design.xlsx"     # thickness and steel by chainage, as CSV or xlsx
-rules = "rules.toml"         # how findings are graded
+_TOP = """\
+# {draft_head}
+format_version = {version}
+# design = "design.xlsx"     # {draft_design}
+rules = "rules.toml"         # {draft_rules}
 
 [report]
-language = "en"              # or "zh"
-{{cover}}
+language = "{language}"              # {draft_language}
+{cover}
 
-[tunnel]                     # what was ordered; the report lists what the files leave out
+[tunnel]                     # {draft_tunnel}
 # start = "DK123+400"
 # end = "DK123+900"
-# positions = ["crown", "left haunch", "right haunch", "left sidewall", "right sidewall"]
+# positions = {positions}
+# pour_length_m = 12         # {draft_pours}
+# origin = "DK123+400"       # {draft_origin}
+# radius_m = 5.5             # {draft_radius}
 
-[defaults]                   # any of these may stand under one file too
-# mark_spacing_m = 5         # start and end are then the first mark and the last
-# permittivity = 7.5         # only a value that you calibrated; cores do that for you
-# antenna_mhz = 400
-# antenna_offset_m = 0.16
-# polarity = "auto"          # or "positive" or "negative": the direct wave's main peak
+[defaults]                   # {draft_defaults}
+# mark_spacing_m = 5         # {draft_marks}
+# permittivity = 7.5         # {draft_permittivity}
+# antenna_mhz = 400          # {draft_antenna}
+# antenna_offset_m = 0.16    # {draft_offset}
+# polarity = "auto"          # {draft_polarity}
 
-# [[cores]]
-# position = "crown"
+# [[cores]]                  # {draft_cores}
+# position = "{crown}"
 # at = "DK123+455.5"
 # thickness_cm = 42.5
 
-# [[breaks]]                 # where the chainage jumps
+# [[breaks]]                 # {draft_breaks}
 # back = "DK123+600"
 # ahead = "DK123+620"
 """
+_POSITIONS = ("crown", "left haunch", "right haunch", "left sidewall", "right sidewall")
 
 
-def draft(entries: Iterable[Entry]) -> str:
+def draft(entries: Iterable[Entry], language: str) -> str:
     """The entries' names are their paths from the folder that the survey is to lie in."""
-    cover = "\n".join(f'{key} = ""' for key in COVER_KEYS)
-    return "\n".join([_TOP.format(cover=cover), *map(_block, entries)])
+    words, positions = Translator(language), [position_title(name, language) for name in _POSITIONS]
+    top = _TOP.format(
+        **words.unfilled("draft_"),
+        version=VERSION,
+        language=language,
+        cover="\n".join(f'{key} = ""'.ljust(29) + f"# {words(key)}" for key in COVER_KEYS),
+        positions=json.dumps(positions, ensure_ascii=False),
+        crown=positions[0],
+    )
+    return "\n".join([top, *(_block(entry, words) for entry in entries)])
 
 
-def _block(entry: Entry) -> str:
+def _block(entry: Entry, words: Translator) -> str:
     line, error, _ = try_on_file(lambda: open_line(entry.path, entry.reading.channel or 0), entry.path)
     wheel_m = line.header.dx_m * (line.shape[1] - 1) if line and line.header.dx_m else None
-    facts = _facts(line, wheel_m) if line else f"Cannot be read: {_quoted(readable(error or ''))}"
+    if line:
+        facts = _facts(line, wheel_m, words)
+    else:
+        facts = words("draft_unreadable", error=_quoted(readable(error or "")))
     lines = ["[[files]]", f"# {facts}", f"file = {_quoted(readable(entry.name))}"]
     if entry.is_one_of_several:
         lines.append(f"channel = {entry.reading.channel}")
-    stem = readable(entry.path.stem)
+    stem, named = readable(entry.path.stem), words("draft_named")
     position = position_in(stem) or position_in(readable(entry.path.parent.name))
-    lines.append(f'position = "{position}"  # from its name' if position else '# position = "crown"')
+    setting = f'position = "{position_title(position or "crown", words.language)}"'
+    lines.append(f"{setting}  # {named}" if position else f"# {setting}")
     start, end = chainage_in(stem, wheel_m)
-    lines.append(
-        f'start = "{start}"  # from its name; where the run began' if start else '# start = "DK123+400"'
-    )
-    if end:
-        lines.append(f'end = "{end}"')
-    elif start:
-        lines.append('# end = ""  # not in its name; without it, the run is taken to go with the chainage')
+    if start:
+        lines.append(f'start = "{start}"  # {named}{words("semicolon")}{words("draft_start")}')
+        lines.append(f'end = "{end}"' if end else f'# end = ""  # {words("draft_no_end")}')
     else:
-        lines.append('# end = "DK123+500"')
+        lines += [f'# start = "DK123+400"  # {words("draft_start")}', '# end = "DK123+500"']
     return "\n".join(lines) + "\n"
 
 
-def _facts(line: FileLine, wheel_m: float | None) -> str:
+def _facts(line: FileLine, wheel_m: float | None, words: Translator) -> str:
     header = line.header
-    facts = [
-        f"{line.shape[1]:,} traces",
-        "no trace spacing" if wheel_m is None else f"{wheel_m:.2f} m by its wheel",
-        f"{len(header.marks)} marks",
-        f"{header.antenna_mhz:g} MHz" if header.antenna_mhz else "antenna not stated",
-    ]
-    return ", ".join(facts)
+    return words(
+        "draft_facts",
+        traces=f"{line.shape[1]:,}",
+        length=words("draft_no_wheel") if wheel_m is None else words("draft_wheel", length=f"{wheel_m:.2f}"),
+        marks=len(header.marks),
+        antenna=f"{header.antenna_mhz:g} MHz" if header.antenna_mhz else words("draft_no_antenna"),
+    )
 
 
 def _quoted(text: str) -> str:

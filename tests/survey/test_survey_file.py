@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -106,6 +107,16 @@ def test_a_draft_reads_names_and_runs_as_it_is(site):
 
     assert CliRunner().invoke(main, ["survey", str(site.folder)]).exit_code == 2
     assert (site.folder / "survey.toml").read_text("utf-8") == drafted
+
+
+@pytest.mark.parametrize(("language", "crown"), [("en", "crown"), ("zh", "拱顶")])
+def test_every_line_that_a_draft_offers_can_be_used(site, language, crown):
+    site.file("FILE002.dzt", 501)
+    assert CliRunner().invoke(main, ["survey", str(site.folder), "--language", language]).exit_code == 0
+    drafted = (site.folder / "survey.toml").read_text("utf-8")
+    survey, mistakes = site.read(re.sub(r"^# (?=\[\[|(?!design)\w+ = )", "", drafted, flags=re.MULTILINE))
+    assert (mistakes, survey.language, survey.entries[0].position) == ([], language, crown)
+    assert (survey.tunnel.pours.step_m, survey.tunnel.radius_m, len(survey.cores)) == (12, 5.5, 1)
 
 
 @pytest.mark.parametrize(
