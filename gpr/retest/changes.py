@@ -107,13 +107,13 @@ class _Side:
         offset_m = self.offset_m(line, (defect.start + defect.end) / 2, source)
         if offset_m is None or not line.has_metres or not defect.is_placed:
             return None
-        span, mhz = (defect.start + offset_m, defect.end + offset_m), _antenna_mhz(defect.parts[0].source)
+        span, mhz = (defect.start + offset_m, defect.end + offset_m), defect.parts[0].source.assessed_mhz
         name = source.names[line]
         near = [(own, files) for own in self.lines.get(name, ()) if (files := _files_at(own, *span))]
         if not near:
             return None
-        own, files = min(near, key=lambda pair: _unlikeness(_antenna_mhz(pair[1][0]), mhz))
-        if not mhz or _unlikeness(_antenna_mhz(files[0]), mhz) > _LIKE_ANTENNAS:
+        own, files = min(near, key=lambda pair: _unlikeness(pair[1][0].assessed_mhz, mhz))
+        if not mhz or _unlikeness(files[0].assessed_mhz, mhz) > _LIKE_ANTENNAS:
             return Counterpart(own, files, offset_m)
         measured = []
         for runs in overlays(defect, mhz, files, offset_m):
@@ -134,7 +134,7 @@ class _Side:
         is_deep_enough = all(
             file.time(file.assessment.last_sample) >= (defect.top_ns or 0) + period_ns(mhz) / 2
             for file in there.files
-            if (mhz := _antenna_mhz(file))
+            if (mhz := file.assessed_mhz)
         )
         return (
             max(end - start - length_within(there.line.assessed_spans, start, end), blind_m) <= BUTT_M
@@ -230,11 +230,7 @@ def _line_names(lines: Sequence[LineResult]) -> dict[LineResult, str]:
     return {line: f"{line.track.unit} {position_key(line.track.position) or named[line]}" for line in lines}
 
 
-def _antenna_mhz(file: FileResult) -> float | None:
-    return timing.antenna_mhz if (timing := file.assessment.timing) else None
-
-
-def _unlikeness(first_mhz: float | None, second_mhz: float | None) -> float:
+def _unlikeness(first_mhz: float, second_mhz: float) -> float:
     return max(first_mhz / second_mhz, second_mhz / first_mhz) if first_mhz and second_mhz else np.inf
 
 

@@ -56,6 +56,4 @@ def assessed_length(lines: Sequence[LineResult], starts: ArrayLike, ends: ArrayL
 
 
 def _mhz(line: LineResult) -> float:
-    return max(
-        (file.assessment.timing.antenna_mhz for file in line.owned if file.assessment.timing), default=0
-    )
+    return max((file.assessed_mhz for file in line.owned), default=0)

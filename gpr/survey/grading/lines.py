@@ -74,6 +74,11 @@ class FileResult(SurveyFile):
         return self.timing is not None
 
     @property
+    def assessed_mhz(self) -> float:
+        """The antenna frequency at which the models read it; 0 for an image."""
+        return timing.antenna_mhz if (timing := self.assessment.timing) else 0.0
+
+    @property
     def period_samples(self) -> float:
         return period_ns(timing.antenna_mhz) / timing.dt_ns if (timing := self.timing) else 0.0
 

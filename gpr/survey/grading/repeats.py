@@ -71,8 +71,7 @@ def _width(least: float | None, most: float | None) -> float:
 
 
 def _mhz(defect: Defect) -> float:
-    timing = defect.parts[0].source.assessment.timing
-    return timing.antenna_mhz if timing else 0.0
+    return defect.parts[0].source.assessed_mhz
 
 
 def _is_same(first: Sighting, second: Sighting) -> bool:
