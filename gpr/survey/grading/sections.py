@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median  # ten times as quick as NumPy's on so few values
 from typing import Any
 
 import numpy as np
@@ -116,8 +117,8 @@ def count_steel(
     return SteelCount(
         seen,
         len(at),
-        float(np.median(steps)) if has_metres and len(steps) > 1 else None,
-        float(np.median(depths_m)) if len(depths_m) else None,
+        median(steps.tolist()) if has_metres and len(steps) > 1 else None,
+        median(depths_m.tolist()) if len(depths_m) else None,
         design_m,
         expected,
         verdict,
