@@ -23,6 +23,7 @@ from detection.engine.cpu import tune_process
 from detection.engine.loading import build_detector, load_config
 from detection.engine.run import train
 from detection.evaluation.cost import count_flops
+from gpr.models import MODELS_DIR
 
 
 @HOOKS.register_module()
@@ -69,25 +70,25 @@ def run_tool(script: str, *arguments: str) -> Work:
 
 class _Scores(Hook):
     def __init__(self) -> None:
-        self.laps: list[tuple[float, float]] = []
+        self._laps: list[tuple[float, float]] = []
         self._paused_s = self._began_s = 0.0
 
     def before_val(self, runner: Runner) -> None:
         self._began_s = process_time()
 
     def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
-        self.laps.append((self._began_s - self._paused_s, metrics["box/mAP50"]))
+        self._laps.append((self._began_s - self._paused_s, metrics["box/mAP50"]))
+        report({}, laps=self._laps)
 
     def after_val(self, runner: Runner) -> None:
         self._paused_s += process_time() - self._began_s
 
 
 def race(folder: str, is_pretrained: bool) -> None:
+    """Reports the CPU seconds and the mAP@0.5 at each validation, which is off the clock."""
     tune_process()
     settings: dict[str, Any] = {f"{s}_dataloader.dataset.folder": folder for s in ("train", "val", "test")}
     settings |= {"work_dir": "run", "train_cfg.val_interval": 50}
     config = load_config(ROOT / "configs" / "tunnel" / "finetuned" / "p_gpr.py", settings)
-    if not is_pretrained:
-        config.load_from = None
-    train(config, hooks=[hook := _Scores()])
-    report({}, laps=hook.laps)
+    config.load_from = str(MODELS_DIR / config.load_from) if is_pretrained else None
+    train(config, hooks=[_Scores()])
