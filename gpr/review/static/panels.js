@@ -46,7 +46,8 @@ export function showFindings(page) {
   row?.scrollIntoView({ block: "nearest" });
 }
 
-const range = (ends) => (ends.includes(null) ? "" : ends.map((end) => fixed(end, 2)).join("–"));
+/** A box that was just drawn has no range until the server has measured it. */
+const range = (ends) => (ends?.every(Number.isFinite) ? ends.map((end) => fixed(end, 2)).join("–") : "");
 
 export function showCard(page) {
   const { view, finding } = page;
