@@ -1,5 +1,6 @@
 import os
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,14 @@ class Tab:
         pointer = (actions := self._actions()).w3c_actions.pointer_action.move_to_location(
             *map(round, target)
         )
+        if count > 1 and self.driver.name == "chrome":
+            # Its driver counts clicks by the clock, and on a busy machine would make two single ones.
+            actions.perform()
+            where = {"x": round(target[0]), "y": round(target[1]), "button": "left"}
+            for clicks, kind in product(range(1, count + 1), ("mousePressed", "mouseReleased")):
+                event = {"type": kind, "clickCount": clicks, **where}
+                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+            return
         for _ in range(count):
             pointer.pointer_down().pause(0.01).pointer_up().pause(0.1 * (count > 1))
         actions.perform()
