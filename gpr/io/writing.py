@@ -1,10 +1,7 @@
 """One way out for every format."""
 
 import os
-import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from gpr.errors import InputError
@@ -22,7 +19,6 @@ _WRITERS: dict[str, Callable[[Line, Path], None]] = {
     "dzt": dzt.write,
 }
 _OTHER_SPELLINGS = {"segy": "sgy", "hdf5": "h5"}
-_DRAIN_S = 0.03
 
 
 def write(line: Line, path: str | os.PathLike[str], format: str | None = None, *, axes: bool = True) -> None:
@@ -49,24 +45,4 @@ def write(line: Line, path: str | os.PathLike[str], format: str | None = None, *
 
             write_png(line, partial, axes=axes)
         else:
-            with _draining(partial):
-                _WRITERS[format](line, partial)
-
-
-@contextmanager
-def _draining(path: Path) -> Iterator[None]:
-    """Has Linux put a growing file on the disk as it comes, so that its flush has little to wait for."""
-    is_done = threading.Event()
-
-    def drain() -> None:
-        if sys.platform == "linux":
-            while not is_done.wait(_DRAIN_S):
-                with suppress(OSError), path.open("rb") as file:
-                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-
-    (thread := threading.Thread(target=drain, daemon=True)).start()
-    try:
-        yield
-    finally:
-        is_done.set()
-        thread.join()
+            _WRITERS[format](line, partial)
