@@ -4,7 +4,6 @@ from functools import cached_property
 
 from gpr.acceptance import acceptance_of
 from gpr.acceptance.drilling import by_severity
-from gpr.processing.engine.threads import in_parallel
 from gpr.report import charts, conclusions, provenance
 from gpr.report.acceptance_tables import AcceptanceTables
 from gpr.report.naming import Naming
@@ -87,5 +86,4 @@ class Content:
     @cached_property
     def thumbnails(self) -> dict[int, bytes]:
         """JPEGs, by the defects' numbers."""
-        jpegs = in_parallel(defect_thumbnail, ((d, self.naming.colour(d.label)) for _, d in self.defects))
-        return {defect.number: jpeg for (_, defect), jpeg in zip(self.defects, jpegs, strict=True)}
+        return {d.number: defect_thumbnail(d, self.naming.colour(d.label)) for _, d in self.defects}

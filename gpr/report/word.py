@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,6 @@ from markupsafe import Markup
 
 from gpr.errors import InputError
 from gpr.io.user_text import suggestion
-from gpr.processing.engine.threads import in_parallel
 from gpr.report import raster
 from gpr.report.content import Content
 from gpr.report.table import DASH, Table, cell_text
@@ -144,13 +142,9 @@ class _Fields:
                 lambda: _texts(own),
             )
 
-        @cache
-        def radargrams() -> list[bytes]:
-            return list(in_parallel(partial(raster.defect_image, naming=content.naming), content.defects))
-
-        def image(index: int) -> _Figure:
+        def image(line: Any, defect: Any) -> _Figure:
             def markup() -> str:
-                drawing = self._drawing(radargrams()[index], round(0.8 * width))
+                drawing = self._drawing(raster.defect_image(line, defect, content.naming), round(0.8 * width))
                 return f'</w:t></w:r><w:r>{drawing}</w:r><w:r><w:t xml:space="preserve">'
 
             return _Figure(markup)
@@ -170,8 +164,8 @@ class _Fields:
             ),
             "defects": [
                 {name: "" if text == DASH else text for name, text in zip(_DEFECT_FIELDS, row, strict=True)}
-                | {"radargram": image(index)}
-                for index, row in enumerate(_texts(content.tables["defects"]))
+                | {"radargram": image(*pair)}
+                for row, pair in zip(_texts(content.tables["defects"]), content.defects, strict=True)
             ],
         }
 
