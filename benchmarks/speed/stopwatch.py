@@ -17,7 +17,7 @@ Work = Callable[[], Any]
 #: The name of the environment variable that selects CPU time, and of the file that a process reports in.
 CPU_TIME, REPORT = "GPR_BENCHMARK_CPU_TIME", "report.json"
 _ENOUGH_S, _MOST_CALLS = 0.25, 30
-#: In a call that takes longer, what only the first call pays for hardly counts.
+#: In a call that takes longer, what only the first call pays for hardly counts, unless that is an import.
 _LONG_S = 1.5
 
 
@@ -41,14 +41,16 @@ def report(seconds: float | dict[str, float], done_s: float | None = None, **fac
 
 def time_calls(work: Work) -> None:
     """Report the best call. The first one's array is saved, which makes it what a user's script would do."""
+    modules = len(sys.modules)
     first_s, result = timed(work)
+    has_imported = len(sys.modules) > modules
     if hasattr(result, "dtype"):
         import numpy as np
 
         np.save("result.npy", result)
     del result
     done_s, later_s = now_s(), list[float]()
-    while first_s < _LONG_S and sum(later_s) < _ENOUGH_S and len(later_s) < _MOST_CALLS:
+    while (has_imported or first_s < _LONG_S) and sum(later_s) < _ENOUGH_S and len(later_s) < _MOST_CALLS:
         later_s.append(timed(work)[0])
     report(min([first_s, *later_s]), done_s)
 
