@@ -73,7 +73,7 @@ class ScoredLine:
     def count_defects(self) -> Counter:
         found, dx_m, doubts = [defect for _, defect in self.matches], self.truth.dx_m, self.assessment.doubts
         missed = [(d.start_m + d.end_m) / 2 / dx_m for d in self.truth.defects if d not in found]
-        return Counter(
+        totals: dict[str, Any] = dict(
             metres=self.truth.length_m,
             defects=len(self.truth.defects),
             found=len(found),
@@ -84,6 +84,7 @@ class ScoredLine:
             silent=sum(not any(doubt.x0 <= trace <= doubt.x1 for doubt in doubts) for trace in missed),
             doubtful=sum(doubt.x1 - doubt.x0 for doubt in doubts) * dx_m,
         )
+        return Counter(totals)
 
     def count_thickness(self) -> Counter:
         structure, back_m = self.assessment.structure, self.truth.lining_depth_m

@@ -22,6 +22,7 @@ train_dataloader = dict(
 
 train_cfg = dict(max_iters=10_500, val_interval=1000)
 custom_hooks = [_base_.ema]
+test_dataloader = dict(dataset=dict(pipeline=[dict(type="PackTile")]))
 val_evaluator = dict(type="StructureEntropy")
 test_evaluator = dict(type="StructureEntropy")
 default_hooks = dict(checkpoint=dict(save_best="structure/entropy", rule="less"))

@@ -42,10 +42,9 @@ def find_doubts(
         "masked": is_open & is_masked,
         "faint_echo": is_open & ~is_masked & under(faint),
     }
-    doubts = [
-        Doubt(*bscan.along.index_at(run).clip(-0.5, bscan.shape[1] - 0.5).tolist(), reason)
-        for reason, mask in masks.items()
-        for run in true_runs(mask)
-        if run[1] - run[0] > REFERENCE_COLUMNS / 8
-    ]
+    doubts = []
+    for reason, mask in masks.items():
+        runs = true_runs(mask)
+        ends = bscan.along.index_at(runs[np.diff(runs)[:, 0] > REFERENCE_COLUMNS / 8])
+        doubts += [Doubt(x0, x1, reason) for x0, x1 in ends.clip(-0.5, bscan.shape[1] - 0.5).tolist()]
     return sorted(doubts, key=lambda doubt: doubt.x0)

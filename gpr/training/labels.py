@@ -60,7 +60,7 @@ def structure(truth: Truth, frame: Frame, width: int, reference: np.ndarray | No
     at_m, stacked = traces * truth.dx_m, np.zeros((len(STRUCTURE_LABELS), 2, width), np.float32)
     labels = dict(zip(STRUCTURE_LABELS, stacked, strict=True))
 
-    def at_columns(at_traces: ArrayLike) -> np.ndarray:
+    def at_columns(at_traces: list[float] | np.ndarray) -> np.ndarray:
         return np.interp(traces, np.arange(len(truth.back_ns)), at_traces)
 
     back_m, ground = at_columns(truth.lining_depth_m), (truth.permittivity, truth.antenna_offset_m)
