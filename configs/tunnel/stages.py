@@ -1,13 +1,10 @@
-# The packaged detector, and the way to a distilled one, for gpr stages. The budgets suit two cores.
+# From the packaged detector to a teacher and a distilled student, for gpr stages. The budgets suit two cores.
 student, teacher = "{{fileDirname}}/student.py", "{{fileDirname}}/teacher.py"
 # A stage that goes on from another has a new seed, or it would see the same tiles again.
 seed, steps, lr = "randomness.seed", "train_cfg.max_iters", "optim_wrapper.optimizer.lr"
 
 stages = dict(
-    # docs/model-card.md says where these first weights come from.
-    student=dict(
-        config=student, options={"load_from": "work_dirs/tunnel-start.safetensors", steps: 9000, lr: 0.005}
-    ),
+    student=dict(config=student, options={"load_from": "tunnel.safetensors", steps: 9000, lr: 0.005}),
     int8=dict(config=student, start="student", train=False, int8=True),
     # From random weights, the teacher would need many hours to see as many tiles as the student has.
     teacher=dict(

@@ -129,8 +129,9 @@ def _reverberation(frequency: np.ndarray, rng: np.random.Generator) -> np.ndarra
 
 def _jittered(spectrum: np.ndarray, frequency: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The trigger jitters and drifts."""
-    jitter: np.ndarray = log_uniform(rng, 0.001, 0.025) * rng.standard_normal(spectrum.shape[1])
-    jitter += log_uniform(rng, 0.002, 0.06) * _along(rng, spectrum.shape[1], 3, 60)
+    n_traces: int = spectrum.shape[1]
+    jitter = log_uniform(rng, 0.001, 0.025) * rng.standard_normal(n_traces)
+    jitter += log_uniform(rng, 0.002, 0.06) * _along(rng, n_traces, 3, 60)
     angle = np.outer((2 * np.pi * frequency).astype(np.float32), jitter.astype(np.float32))
     return spectrum * (np.cos(angle) + 1j * np.sin(angle))
 
