@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ from gpr.training.public import plots
 from gpr.training.real import real_view, side_by_side
 from gpr.training.simulated import random_view
 from gpr.training.view import View
+
+_SPARE_INSTRUMENTS = 5
 
 
 class Tiles(BaseDetDataset):
@@ -95,8 +99,13 @@ class SimulatedTiles(Tiles):
         return self._fixed_views[line].tile_at(part / max(self.tiles_per_line - 1, 1), self.width)
 
     def view(self, line: int, rng: np.random.Generator) -> View:
+        """An instrument whose record detection would refuse, as one in some thousands is, is drawn again."""
         results = self.line_pipeline({"solution": store.load(self.paths[line]), "rng": rng})
-        return random_view(scale=self.scale, least_visibility=self.least_visibility, **results)
+        draw = partial(random_view, scale=self.scale, least_visibility=self.least_visibility, **results)
+        for _ in range(_SPARE_INSTRUMENTS):
+            with suppress(InputError):
+                return draw()
+        return draw()
 
 
 @DATASETS.register_module()
