@@ -19,6 +19,7 @@ from gpr_utils.atomic import atomic_path
 
 _SAMPLES_PER_PERIOD = 11
 _USUAL_TRACES = 512
+_PLAIN_SHARE = 0.06
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,13 @@ class Campaign:
         shares = np.array([ANTENNAS[mhz].share for mhz in self.antennas_mhz])
         antenna = ANTENNAS[rng.choice(self.antennas_mhz, p=shares / shares.sum())]
         usual_m = _USUAL_TRACES * STEP_CELLS * antenna.cell_m * (2 if rng.random() < 0.1 else 1)
-        return random_scene(rng, antenna, self.length_m or usual_m, sound=rng.random() < self.sound_share)
+        is_sound = rng.random() < self.sound_share
+        return random_scene(
+            rng, antenna, self.length_m or usual_m, sound=is_sound, plain=self.is_plain(index)
+        )
+
+    def is_plain(self, index: int) -> bool:
+        return np.random.default_rng((self.seed, index, 1)).random() < _PLAIN_SHARE
 
     def solution(self, index: int, gpu: bool = False) -> store.Solution:
         scene = self.scene(index)

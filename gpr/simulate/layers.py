@@ -100,6 +100,20 @@ def _paint_rock(canvas: Canvas, rng: np.random.Generator) -> None:
         canvas.paint(canvas.cover(top_m, top_m + height_m), Material(filling, 0.008), columns)
 
 
+def paint_plain_layers(
+    canvas: Canvas, rng: np.random.Generator, permittivity: float, design_m: float
+) -> Lining:
+    """Uniform concrete on uniform rock. With no clutter, the back alone is as striking as any gap."""
+    back_m = _back_m(canvas, rng, design_m)
+    rock = Material(
+        np.clip(permittivity * np.exp(rng.uniform(-0.4, 0.55)), 4.5, 14), log_uniform(rng, 0.001, 0.02)
+    )
+    canvas.paint(canvas.cover(-np.inf, np.inf), rock)
+    canvas.paint(canvas.cover(-np.inf, back_m), Material(permittivity, log_uniform(rng, 0.002, 0.03)))
+    canvas.paint(canvas.cover(-np.inf, -canvas.cell_m / 2), AIR)
+    return Lining(design_m, back_m, np.zeros(0))
+
+
 def paint_face(canvas: Canvas, rng: np.random.Generator) -> None:
     """Clear the air in front of the lining.
 

@@ -12,7 +12,7 @@ from gpr.simulate.antennas import Antenna
 from gpr.simulate.canvas import AIR, AIR_ROWS, Canvas
 from gpr.simulate.defects import Body, paint_defects
 from gpr.simulate.fittings import paint_fittings
-from gpr.simulate.layers import Lining, paint_face, paint_layers
+from gpr.simulate.layers import Lining, paint_face, paint_layers, paint_plain_layers
 from gpr.simulate.solver import DELAY_PERIODS, Grid, Sweep
 from gpr.simulate.truth import Steel, TrueDefect, Truth
 
@@ -38,8 +38,10 @@ def random_scene(
     length_m: float,
     *,
     sound: bool = False,
+    plain: bool = False,
     fittings: Callable[[Canvas, np.random.Generator, Lining], list[Steel]] = paint_fittings,
 ) -> Scene:
+    """A `sound` lining has no defect. A `plain` one has no grain, steel or fittings, as in a textbook."""
     cell_m, dx_m = antenna.cell_m, antenna.cell_m * STEP_CELLS
     n_traces = round(length_m / dx_m) + 1
     length_m = (n_traces - 1) * dx_m
@@ -57,9 +59,12 @@ def random_scene(
 
     max_depth_m = max(_MAX_DEPTH_WAVELENGTHS * wavelength_m(antenna.mhz), _MAX_DEPTH_M)
     canvas = Canvas(cell_m, -reach_m, length_m + reach_m, min(heard_m, max_depth_m))
-    lining = paint_layers(canvas, rng, permittivity, design_m)
-    steel = fittings(canvas, rng, lining)
-    paint_face(canvas, rng)
+    if plain:
+        lining, steel = paint_plain_layers(canvas, rng, permittivity, design_m), []
+    else:
+        lining = paint_layers(canvas, rng, permittivity, design_m)
+        steel = fittings(canvas, rng, lining)
+        paint_face(canvas, rng)
     twin, reference = deepcopy(canvas), deepcopy(canvas)
     reference.paint(reference.cover(lining.back_m, lining.back_m + REFERENCE_GAP_M), AIR)
     # Defects lie closer than in any tunnel, since the sound twin can take the place of any of them.
