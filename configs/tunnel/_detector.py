@@ -4,11 +4,11 @@ _base_ = "_data.py"
 model_card = dict(
     classes=("BM", "TK", "KD", "CS", "YBM"),
     tile_size=(96, 256),
-    score_threshold=0.42,
+    score_threshold=0.37,
     second_look=True,
     trained_on="Simulated tunnel linings (2-D FDTD, 200 to 1,600 MHz), and real images of ground cavities, "
     "pipes and walls. It has not been validated on labelled tunnel data.",
-    preprocessing=dict(_base_.preprocessing, image_score_power=0.8),
+    preprocessing=_base_.preprocessing,
 )
 # Fitted to the training data once, because the output term compares the two heads anchor by anchor.
 anchors = [

@@ -7,7 +7,9 @@ model = dict(
 model_card = dict(
     preprocessing=_base_.preprocessing,
     # docs/model-card.md says how these were set on the validation lines.
-    thresholds=dict(back=0.5, back_error=0.11, rebar=0.5, arch=0.45, visibility=0.9),
+    thresholds=dict(back=0.5, back_error=0.12, rebar=0.3, arch=0.45, visibility=0.9),
+    # Its large errors are mostly too deep, which is the side that passes a thin lining.
+    back_lead_rows=0.3,
     ranges=dict(back_error=2.3, height_error=2.0),
 )
 

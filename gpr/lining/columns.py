@@ -98,6 +98,7 @@ class ColumnReader:
         values = np.hstack(self._strips)[:, : self._bscan.drawn_columns]
         placed, estimates, (echo,) = np.split(values, np.cumsum([3 * len(KINDS), len(ESTIMATES)]))
         rows, near, anywhere = (dict(zip(KINDS, part, strict=True)) for part in np.split(placed, 3))
+        rows["back"] -= self._card["back_lead_rows"]
         named = dict(zip(ESTIMATES, estimates, strict=True))
         strengths, card = np.hstack(self._strengths)[:, : len(echo)], self._card
         return Columns(rows, near, anywhere, named, echo, strengths, card["thresholds"], card["ranges"])

@@ -11,6 +11,9 @@ from gpr.lining.columns import REFERENCE_COLUMNS, Columns
 from gpr.lining.findings import Finding
 from gpr.processing.estimators.curves import true_runs
 
+#: A masked stretch must be able to hide most of the reference gap.
+_LEAST_COLUMNS = {"masked": REFERENCE_COLUMNS / 2, "faint_echo": REFERENCE_COLUMNS / 8}
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -45,6 +48,6 @@ def find_doubts(
     doubts = []
     for reason, mask in masks.items():
         runs = true_runs(mask)
-        ends = bscan.along.index_at(runs[np.diff(runs)[:, 0] > REFERENCE_COLUMNS / 8])
+        ends = bscan.along.index_at(runs[np.diff(runs)[:, 0] > _LEAST_COLUMNS[reason]])
         doubts += [Doubt(x0, x1, reason) for x0, x1 in ends.clip(-0.5, bscan.shape[1] - 0.5).tolist()]
     return sorted(doubts, key=lambda doubt: doubt.x0)
