@@ -91,7 +91,7 @@ class ColumnReader:
         self._strips.append(
             np.vstack([rows, near.sum(axis=1) / (1 + total), total / (1 + total), estimates, echo])
         )
-        self._strengths.append(np.abs(pixels[:, new, 1].astype(np.int16) - 128))
+        self._strengths.append(np.abs(pixels[:, new, 1] - np.int16(128)).astype(np.uint8))
         return pixels
 
     def result(self) -> Columns:
