@@ -38,12 +38,8 @@ class Campaign:
         antenna = ANTENNAS[rng.choice(self.antennas_mhz, p=shares / shares.sum())]
         usual_m = _USUAL_TRACES * STEP_CELLS * antenna.cell_m * (2 if rng.random() < 0.1 else 1)
         is_sound = rng.random() < self.sound_share
-        return random_scene(
-            rng, antenna, self.length_m or usual_m, sound=is_sound, plain=self.is_plain(index)
-        )
-
-    def is_plain(self, index: int) -> bool:
-        return np.random.default_rng((self.seed, index, 1)).random() < _PLAIN_SHARE
+        is_plain = np.random.default_rng((self.seed, index, 1)).random() < _PLAIN_SHARE
+        return random_scene(rng, antenna, self.length_m or usual_m, sound=is_sound, plain=is_plain)
 
     def solution(self, index: int, gpu: bool = False) -> store.Solution:
         scene = self.scene(index)
