@@ -1,13 +1,15 @@
-"""The packaged models on the validation images of field-voids, korea-lining and concrete-rebar.
+"""The packaged models on public data that they did not learn from.
 
 usage: python benchmarks/real_images.py DATA_FOLDER [MODEL [THRESHOLD...]]
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 
 import gpr
+from detection.labels import read_labels
 from detection.runtime.overlap import iou
 from gpr.lining.assessment import Assessment, assess
 from gpr.lining.model import Model, load_model
@@ -60,12 +62,28 @@ def bars(root: str, model: Model) -> str:
     return f"{n_matched} of {n_true} bars found, with {n_found - n_matched} others"
 
 
+def voids_under_bars(root: str, model: Model) -> str:
+    images, n_on, n_off = read_labels(Path(root, "mesh-voids")).pictures, 0, 0
+    for image in images:
+        boxes = [(f.x0, f.y0, f.x1, f.y1) for f in assess(gpr.read(image.path), model).findings]
+        is_on = (iou(np.reshape(boxes, (-1, 1, 4)), image.boxes) > 0).any(axis=1)
+        n_on, n_off = n_on + is_on.any(), n_off + (not is_on.all())
+    return f"of {len(images)} images, {n_on} have a box on a void, and {n_off} a box elsewhere"
+
+
+def slab(root: str, model: Model) -> str:
+    found = assess(gpr.read(Path(root, "field-files/fhwa/FILE____488.DZT")), model)
+    return f"{len(found.structure.rebar.traces)} bars and {len(found.findings)} findings"
+
+
 def main(root: str, model_name: str = "tunnel", *thresholds: str) -> None:
     model = load_model(model_name, threads=1)
     for threshold in map(float, thresholds or [model.predictor.card.score_threshold]):
         print(f"field-voids at {threshold}: {cavities(root, model, threshold)}")
     print(f"korea-lining: {thickness(root, model)}")
     print(f"concrete-rebar: {bars(root, model)}")
+    print(f"mesh-voids: {voids_under_bars(root, model)}")
+    print(f"slab: {slab(root, model)}")
 
 
 if __name__ == "__main__":
